@@ -1,0 +1,76 @@
+"""The host that this code runs on. Only a LiveMachine can change anything."""
+
+import contextlib
+import os
+from typing import Any, Iterator, List, Optional, Sequence
+
+from . import process
+from .errors import FabricError, Unreadable
+from .files import replace_file
+from .machine import Machine, Output
+from .probes import PROBES
+from .threads import within
+
+DEFAULT_TIME_LIMIT = 30.0
+
+
+@contextlib.contextmanager
+def _reading(path: str) -> Iterator[None]:
+    try:
+        yield
+    except (FileNotFoundError, NotADirectoryError):
+        raise Unreadable(Unreadable.MISSING, f"{path} does not exist") from None
+    except OSError as error:
+        kind = Unreadable.DENIED if isinstance(error, PermissionError) else Unreadable.FAILED
+        raise Unreadable(kind, f"{path}: {error.strerror}") from None
+
+
+def _read(path: str) -> bytes:
+    with _reading(path), open(path, "rb") as file:
+        return file.read(process.OUTPUT_LIMIT)
+
+
+class LiveMachine(Machine):
+    def __init__(self, time_limit: float = DEFAULT_TIME_LIMIT) -> None:
+        self.time_limit = time_limit
+
+    def read_bytes(self, path: str) -> bytes:
+        if path.endswith("/vpd"):  # read from the card word by word; a sick card stalls it for minutes
+            return within(self.time_limit, path, lambda: _read(path))
+        return _read(path)
+
+    def list_dir(self, path: str) -> List[str]:
+        with _reading(path):
+            return sorted(os.listdir(path))
+
+    def read_link(self, path: str) -> str:
+        with _reading(path):
+            return os.readlink(path)
+
+    def run(self, source: str, device: str, argv: Sequence[str]) -> Output:
+        return process.run(argv, self.time_limit)
+
+    def probe(self, name: str) -> Any:
+        with _reading(name):
+            return PROBES[name]()
+
+    def execute(self, argv: Sequence[str], time_limit: Optional[float] = None) -> Output:
+        """Run a command that changes the host. The caller judges the exit status."""
+        return process.run(argv, time_limit or self.time_limit)
+
+    def write_attribute(self, path: str, value: str) -> None:
+        """Write a sysfs attribute. The kernel answers with an errno, so OSError is left to the caller."""
+        with open(path, "wb", buffering=0) as attribute:
+            attribute.write(value.encode())
+
+    def write_file(self, path: str, content: bytes, mode: Optional[int] = None) -> None:
+        """Replace a file atomically. Without a mode it keeps the one that it has."""
+        replace_file(path, content, mode)
+
+    def remove_file(self, path: str) -> None:
+        try:
+            os.unlink(path)
+        except FileNotFoundError:
+            pass
+        except OSError as error:
+            raise FabricError(f"Cannot remove {path}: {error.strerror}.") from None

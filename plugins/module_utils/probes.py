@@ -1,0 +1,43 @@
+"""Values of the running host that are neither one file nor one command."""
+
+import os
+import time
+from typing import Any, Callable, Dict, List
+
+_DEVICE_FOLDERS = ("/dev/infiniband/", "/dev/vfio/")
+
+
+def _open_devices() -> Dict[str, List[str]]:
+    """Map each open RDMA or VFIO device node to the processes that hold it."""
+    holders: Dict[str, List[str]] = {}
+    for pid in filter(str.isdigit, os.listdir("/proc")):
+        try:
+            nodes = {node for node in _open_files(pid) if node.startswith(_DEVICE_FOLDERS)}
+            if nodes:
+                with open(f"/proc/{pid}/comm", encoding="utf-8", errors="replace") as comm:
+                    process = f"{comm.read().strip()}[{pid}]"
+                for node in nodes:
+                    holders.setdefault(node, []).append(process)
+        except OSError:  # the process ended, or is another user's
+            continue
+    return holders
+
+
+def _open_files(pid: str) -> List[str]:
+    targets = []
+    for descriptor in os.listdir(f"/proc/{pid}/fd"):
+        try:
+            targets.append(os.readlink(f"/proc/{pid}/fd/{descriptor}"))
+        except FileNotFoundError:
+            continue
+    return targets
+
+
+PROBES: Dict[str, Callable[[], Any]] = {
+    "time": lambda: int(time.time()),
+    "root": lambda: os.geteuid() == 0,
+    "kernel": lambda: os.uname().release,
+    "architecture": lambda: os.uname().machine,
+    "page-size": lambda: os.sysconf("SC_PAGE_SIZE"),
+    "open-devices": _open_devices,
+}

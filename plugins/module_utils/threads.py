@@ -1,0 +1,54 @@
+"""Work side by side. Daemon threads, because one stuck in the kernel must not hold up the exit."""
+
+import threading
+from typing import Callable, Generic, Iterable, List, Optional, TypeVar
+
+from .errors import Unreadable
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+class Job(Generic[Result]):
+    """Work that starts at once, in a thread of its own."""
+
+    def __init__(self, work: Callable[[], Result]) -> None:
+        self._results: List[Result] = []
+        self._error: Optional[Exception] = None
+        self._thread = threading.Thread(target=self._run, args=(work,), daemon=True)
+        self._thread.start()
+
+    def _run(self, work: Callable[[], Result]) -> None:
+        try:
+            self._results.append(work())
+        except Exception as error:  # raised again by result()
+            self._error = error
+
+    def wait(self, seconds: Optional[float] = None) -> bool:
+        self._thread.join(seconds)
+        return not self._thread.is_alive()
+
+    def result(self) -> Result:
+        self.wait()
+        if self._error:
+            raise self._error
+        return self._results[0]
+
+
+def side_by_side(work: Callable[[Item], Result], items: Iterable[Item]) -> List[Result]:
+    """Map work over items at once. If any raises, the others still finish first."""
+
+    def start(item: Item) -> Job[Result]:
+        return Job(lambda: work(item))
+
+    jobs = [start(item) for item in items]
+    for job in jobs:
+        job.wait()
+    return [job.result() for job in jobs]
+
+
+def within(seconds: float, subject: str, work: Callable[[], Result]) -> Result:
+    job = Job(work)
+    if not job.wait(seconds):
+        raise Unreadable(Unreadable.TIMED_OUT, f"{subject} gave no answer in {seconds:g} s")
+    return job.result()
