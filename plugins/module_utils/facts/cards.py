@@ -1,0 +1,121 @@
+"""Physical cards: which PCI functions share one flash."""
+
+from typing import Callable, List, Optional
+
+from .. import families
+from ..addresses import is_assigned, pci_order
+from ..machine import Data
+from ..versions import parse_firmware
+from .pci import GUEST_DRIVERS
+from .pfs import Pf
+
+
+class Card:
+    """The functions of one card, and what is known of it so far."""
+
+    def __init__(self, pf: Pf) -> None:
+        self.pfs = [pf]
+        self.known: Data = dict.fromkeys(
+            ("psid", "original_psid", "part_number", "serial_number", "description", "security", "nvconfig")
+        )
+        self.running: Optional[str] = None
+        self.stored: Optional[str] = None
+        self.base_address: Optional[str] = None
+        if pf.device:
+            self.running = pf.device.firmware
+            self.learn(psid=pf.device.psid)
+
+    def learn(self, **values: object) -> None:
+        """Fill in the values that are still unknown."""
+        self.known.update({key: value for key, value in values.items() if self.known[key] is None})
+
+    def absorb(self, other: "Card") -> None:
+        self.pfs = sorted(self.pfs + other.pfs, key=lambda pf: pci_order(pf.function.address))
+        self.learn(**other.known)
+        self.running, self.stored = self.running or other.running, self.stored or other.stored
+        self.base_address = self.base_address or other.base_address
+
+    @property
+    def address(self) -> str:
+        return self.pfs[0].function.address
+
+    @property
+    def device_id(self) -> Optional[int]:
+        return self.pfs[0].function.device_id
+
+    @property
+    def is_virtual(self) -> bool:
+        """A VF, seen from inside its guest."""
+        return self.device_id in families.VF_IDS
+
+    @property
+    def way_in(self) -> Optional[str]:
+        """The function through which this host may ask the card, if it has kept one."""
+        ours = [pf.function for pf in self.pfs if pf.function.driver not in GUEST_DRIVERS]
+        return min(ours, key=lambda function: function.driver is None).address if ours else None
+
+    @property
+    def system_guid(self) -> Optional[str]:
+        guids = (pf.device.system_guid for pf in self.pfs if pf.device)
+        return next(filter(is_assigned, guids), None)
+
+    def family(self) -> Optional[str]:
+        family = families.by_device_id(self.device_id)
+        firmware = parse_firmware(self.running)
+        if self.device_id == families.SHARED_VF_ID and firmware:
+            family = families.by_firmware_major(firmware.major)
+        return family.name if family else None
+
+    def facts(self) -> Data:
+        return {
+            "device": self.address,
+            "functions": [pf.function.address for pf in self.pfs],
+            "device_id": None if self.device_id is None else f"{self.device_id:04x}",
+            "family": self.family(),
+            "virtual": self.is_virtual,
+            "recovery": self.device_id in families.RECOVERY_IDS,
+            "passed_through": self.way_in is None,
+            "firmware": {"running": self.running, "stored": self.stored},
+            **self.known,
+            "pfs": [pf.facts for pf in self.pfs],
+            "ports": [port for pf in self.pfs for port in pf.ports],
+            "vfs": [vf for pf in self.pfs for vf in pf.vfs],
+        }
+
+
+def merge(cards: List[Card], same: Callable[[Card, Card], bool]) -> List[Card]:
+    """Join the cards that are one. Different chips, boards or serial numbers never are."""
+    merged: List[Card] = []
+    for card in cards:
+        twin = next((other for other in merged if could_be_one(other, card) and same(other, card)), None)
+        if twin:
+            twin.absorb(card)
+        else:
+            merged.append(card)
+    return merged
+
+
+def could_be_one(one: Card, other: Card) -> bool:
+    if one.is_virtual or one.device_id != other.device_id:
+        return False
+    pairs = ((one.known[key], other.known[key]) for key in ("psid", "serial_number"))
+    return not any(ours and theirs and ours != theirs for ours, theirs in pairs)
+
+
+def same_slot(one: Card, other: Card) -> bool:
+    return one.address.rpartition(".")[0] == other.address.rpartition(".")[0]
+
+
+def same_system_guid(one: Card, other: Card) -> bool:
+    """Socket Direct: two slots, one chip. Two cards with cloned GUIDs share their node GUIDs as well."""
+    ours, theirs = ({pf.device.node_guid for pf in card.pfs if pf.device} for card in (one, other))
+    return one.system_guid is not None and one.system_guid == other.system_guid and not ours & theirs
+
+
+def same_flash(one: Card, other: Card) -> bool:
+    """Neither serial nor GUID is enough alone: some boards hold several chips, and GUIDs get cloned."""
+    if one.base_address is None or one.base_address != other.base_address:
+        return False
+    return bool(one.known["serial_number"] and other.known["serial_number"]) or not (
+        one.system_guid and other.system_guid
+    )

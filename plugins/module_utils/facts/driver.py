@@ -1,0 +1,104 @@
+"""The driver stack: the one that is installed, and the one that is loaded."""
+
+import re
+from typing import List, Optional, Tuple
+
+from ..errors import Unreadable
+from ..machine import Data, Machine
+from ..tools import dpkg, modinfo, ofed_info
+from ..versions import parse_driver
+from .survey import Survey
+
+STORAGE_MODULES = (
+    "ib_iser", "ib_isert", "ib_srp", "ib_srpt", "ko2iblnd", "nvme_rdma", "nvmet_rdma", "rpcrdma", "svcrdma", "xprtrdma",
+)  # fmt: skip
+_CORE_MODULES = ("mlx5_core", "mlx4_core", "mlx4_en", "mlx5_ib", "mlx4_ib")
+_RDMA_MODULE = re.compile(r"mlx|ib_|rdma_")
+_FIRST_DOCA_ONLY_LINE = (25, 1)
+_DRIVER_CONTAINER = "/run/mellanox/drivers"
+
+Stack = Tuple[Optional[str], Optional[str]]
+
+
+def loaded_modules(machine: Machine) -> List[str]:
+    listed = {line.split()[0] for line in (machine.value("/proc/modules") or "").splitlines() if line.strip()}
+    built_in = {name for name in machine.entries("/sys/module") if _RDMA_MODULE.match(name) or name in STORAGE_MODULES}
+    return sorted(listed | built_in)
+
+
+def gather(survey: Survey, modules: List[str]) -> Data:
+    stack, installed = _installed(survey)
+    loaded_stack, loaded = _loaded(survey.machine, modules, stack)
+    if stack == "inbox" and loaded_stack not in (None, "inbox"):
+        stack, installed = _installed_without_ofed_info(survey, modules, (loaded_stack, loaded))
+    from_vendor = stack not in (None, "inbox")
+    storage = [module for module in STORAGE_MODULES if module in modules]
+    return {
+        "stack": stack,
+        "installed": installed,
+        "loaded_stack": loaded_stack,
+        "loaded": loaded,
+        "storage_modules": storage,
+        "placeholder_modules": [module for module in storage if from_vendor and _is_placeholder(survey, module)],
+        "packages": _telemetry_packages(survey) if stack == "doca" else [],
+    }
+
+
+def _installed(survey: Survey) -> Stack:
+    try:
+        release = ofed_info.installed(survey.machine)
+    except Unreadable as failure:
+        if failure.kind == Unreadable.MISSING:
+            return "inbox", None
+        survey.note("ofed_info", None, failure)
+        return None, None
+    return release.stack, release.version
+
+
+def _vendor_version(text: Optional[str]) -> Optional[str]:
+    """In-tree modules have versions too (5.0-0, 2.2-1), but never with a build of three numbers."""
+    word = next(iter((text or "").split()), None)
+    version = parse_driver(word)
+    return word if version and len(version.build) >= 3 else None
+
+
+def _loaded(machine: Machine, modules: List[str], installed_stack: Optional[str]) -> Stack:
+    cores = [module for module in _CORE_MODULES if module in modules]
+    if not cores:
+        return None, None
+    versions = (_vendor_version(machine.value(f"/sys/module/{module}/version")) for module in cores)
+    version = next(filter(None, versions), None)
+    out_of_tree = "O" in (machine.value(f"/sys/module/{cores[0]}/taint") or "")
+    from_vendor = installed_stack not in (None, "inbox")
+    if not (version or "mlx_compat" in modules or (out_of_tree and from_vendor)):
+        return "inbox", None
+    # The vendor's stacks share their modules, so a module alone does not tell which one it came from.
+    release = parse_driver(version)
+    if release and release.line >= _FIRST_DOCA_ONLY_LINE:
+        return "doca", version
+    return installed_stack if from_vendor else "mlnx_ofed", version
+
+
+def _installed_without_ofed_info(survey: Survey, modules: List[str], loaded: Stack) -> Stack:
+    """Slim DOCA profiles, MLNX_EN and driver containers bring vendor modules and no ofed_info."""
+    machine = survey.machine
+    if machine.entries(_DRIVER_CONTAINER):
+        return loaded
+    core = next(module for module in _CORE_MODULES if module in modules)
+    on_disk = survey.attempt("modinfo", None, lambda: modinfo.field(machine, core, "version"))
+    if on_disk is None:
+        return None, None
+    version = _vendor_version(on_disk)
+    return (loaded[0], version) if version else ("inbox", None)
+
+
+def _is_placeholder(survey: Survey, module: str) -> bool:
+    description = survey.attempt("modinfo", None, lambda: modinfo.field(survey.machine, module, "description"))
+    return "dummy kernel module" in (description or "")
+
+
+def _telemetry_packages(survey: Survey) -> Optional[List[str]]:
+    """Name the DOCA packages that a security bulletin covers, which only Debian's kin have."""
+    if not survey.machine.value("/etc/debian_version"):
+        return []
+    return survey.attempt("dpkg-query", None, lambda: dpkg.installed(survey.machine, "collectx-*"))

@@ -1,0 +1,50 @@
+"""Known signatures in the kernel log of this boot and the last."""
+
+from typing import List, Optional, Sequence
+
+from ..machine import Data, Output
+from ..threads import Job
+from ..tools import kernel_log
+from . import system
+from .survey import Survey
+
+
+def gather(survey: Survey, signatures: Sequence[str]) -> Data:
+    last_boot = Job(lambda: _journal(survey, kernel_log.LAST_BOOT))
+    boots = {"current": _this_boot(survey), "previous": list(filter(None, [last_boot.result()]))}
+    now, uptime = survey.probe("time"), system.uptime(survey.machine)
+    matches = {}
+    for boot, logs in boots.items():
+        for log in logs:
+            for sighting in kernel_log.search(log.stdout, signatures):
+                age = _age(sighting.line, boot, now, uptime)
+                # The ring buffer comes last and wins: the journal can lag behind it.
+                matches[boot, sighting.signature, sighting.device] = {"boot": boot, **sighting._asdict(), "age": age}
+    return {
+        "boots": [boot for boot, logs in boots.items() if logs],
+        "truncated": any(log.truncated for log in boots["current"]),
+        "matches": list(matches.values()),
+    }
+
+
+def _journal(survey: Survey, boot: str) -> Optional[Output]:
+    source = "journalctl" if boot == kernel_log.THIS_BOOT else "journalctl-last-boot"
+    return survey.attempt(source, None, lambda: kernel_log.journal(survey.machine, boot))
+
+
+def _this_boot(survey: Survey) -> List[Output]:
+    ring = survey.attempt("dmesg", None, lambda: kernel_log.dmesg(survey.machine))
+    whole = ring and kernel_log.reaches_back_to_boot(ring.stdout)
+    journal = None if whole else _journal(survey, kernel_log.THIS_BOOT)
+    return list(filter(None, (journal, ring)))
+
+
+def _age(line: str, boot: str, now: Optional[int], uptime: Optional[float]) -> Optional[int]:
+    """Return the seconds that a line is known to be old, at the least."""
+    written = kernel_log.seconds_since_epoch(line)
+    if written is not None and now is not None:
+        return max(now - written, 0)
+    since_boot = 0.0 if boot == "previous" else kernel_log.seconds_since_boot(line)
+    if since_boot is None or uptime is None:
+        return None
+    return max(int(uptime - since_boot), 0)

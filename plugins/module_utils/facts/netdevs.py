@@ -1,0 +1,66 @@
+"""Network interfaces, from sysfs."""
+
+import re
+from typing import List, NamedTuple, Optional
+
+from ..addresses import spell_mac
+from ..machine import Machine
+from . import pci
+
+CLASS = "/sys/class/net"
+_LINK_LAYERS = {"1": "ethernet", "32": "infiniband"}
+_REPRESENTOR = re.compile(r"(c\d+)?pf\d+((vf|sf)\d+|hpf)?|\d+")
+_IFF_UP = 1
+
+
+class Netdev(NamedTuple):
+    name: str
+    port: int
+    link_layer: Optional[str]
+    mac: Optional[str]
+    mac_is_own: bool
+    enabled: bool
+    carrier: bool
+    master: Optional[str]
+    bonded: bool
+
+
+class Interfaces(NamedTuple):
+    """A PCI function's own interfaces, without IPoIB children and switchdev representors."""
+
+    uplinks: List[Netdev]
+    has_representors: bool
+
+
+def of_function(machine: Machine, address: str) -> Interfaces:
+    names = machine.entries(f"{pci.path(address)}/net")
+    if len(names) == 1:
+        return Interfaces([read(machine, names[0])], False)
+    own = [name for name in names if not _REPRESENTOR.fullmatch(machine.value(f"{CLASS}/{name}/phys_port_name") or "")]
+    uplinks = [read(machine, name) for name in own if not machine.value(f"{CLASS}/{name}/parent")]
+    return Interfaces(sorted(uplinks, key=lambda netdev: netdev.port), len(own) < len(names))
+
+
+def read(machine: Machine, name: str) -> Netdev:
+    folder = f"{CLASS}/{name}"
+    master = machine.link_name(f"{folder}/master")
+    # A bond gives all its members one MAC, and keeps their own aside.
+    own_address = machine.value(f"{folder}/bonding_slave/perm_hwaddr") if master else None
+    carrier = machine.value(f"{folder}/operstate") == "up"
+    return Netdev(
+        name=name,
+        port=(machine.number(f"{folder}/dev_port") or 0) + 1,
+        link_layer=_LINK_LAYERS.get(machine.value(f"{folder}/type") or ""),
+        mac=spell_mac(own_address or machine.value(f"{folder}/address")),
+        mac_is_own=bool(own_address) or not (master or machine.number(f"{folder}/addr_assign_type")),
+        enabled=carrier or bool((machine.number(f"{folder}/flags", 16) or 0) & _IFF_UP),
+        carrier=carrier,
+        master=master,
+        bonded=bool(own_address or (master and "bonding" in machine.entries(f"{CLASS}/{master}"))),
+    )
+
+
+def rate(machine: Machine, name: str) -> Optional[float]:
+    """Return an interface's speed in Gb/s."""
+    megabits = machine.number(f"{CLASS}/{name}/speed")
+    return megabits / 1000 if megabits and 0 < megabits < 2**31 else None

@@ -1,0 +1,70 @@
+"""What is no NVIDIA adapter and still counts: other RDMA devices, and other NICs that can have VFs."""
+
+from typing import Dict, List, Optional, Sequence
+
+from ..addresses import spell_pci
+from ..machine import Data
+from ..selection import selects
+from ..tools import devlink
+from . import pci, pfs, rdma
+from .survey import Survey
+
+
+def rdma_devices(
+    survey: Survey, functions: Sequence[pci.Function], owners: Dict[str, Optional[str]], exclude: Sequence[Data]
+) -> List[Data]:
+    """List other vendors' RDMA devices and software ones."""
+    ours = {function.address for function in functions if function.is_ours}
+    found = []
+    for name, owner in owners.items():
+        address = spell_pci(owner)
+        is_subfunction = (owner or "").startswith("mlx5_core.sf")
+        names = {"address": address or "", "rdma_device": name, "netdevs": []}
+        if address not in ours and not is_subfunction and not _is_excluded(names, exclude):
+            found.append(_rdma_device(survey, name, address))
+    return found
+
+
+def _rdma_device(survey: Survey, name: str, address: Optional[str]) -> Data:
+    machine, folder = survey.machine, f"{rdma.CLASS}/{name}"
+    netdev = machine.value(f"{folder}/parent")  # rxe and siw ride on a network interface
+    info = None
+    if address and not netdev:
+        info = survey.attempt("devlink", address, lambda: devlink.info(machine, address))
+    return {
+        "name": name,
+        "device": address,
+        "software": bool(netdev) or address is None,
+        "netdev": netdev,
+        "driver": machine.link_name(f"{folder}/device/driver"),
+        "node_guid": rdma.node_guid(survey, rdma.identity(machine, name)),
+        "serial_number": info.serial_number if info else None,
+        "firmware": {
+            "running": machine.value(f"{folder}/fw_ver") or (info.running if info else None),
+            "stored": info.stored if info else None,
+        },
+        "ports": [
+            {"port": port, "link_layer": rdma.link_layer(machine, name, port), **rdma.port_status(survey, name, port)}
+            for port in rdma.port_numbers(machine, name)
+        ],
+    }
+
+
+def sriov_nics(
+    survey: Survey, functions: Sequence[pci.Function], owners: Dict[str, Optional[str]], exclude: Sequence[Data]
+) -> List[Data]:
+    """List other vendors' SR-IOV functions, each with the pfs, ports and vfs that an adapter has."""
+    nics = []
+    for function in functions:
+        if function.is_ours or not survey.machine.number(f"{pci.path(function.address)}/sriov_totalvfs"):
+            continue
+        pf = pfs.identify(survey.machine, function, owners)
+        if not _is_excluded(pf.facts, exclude):
+            pfs.examine(survey, pf, owners)
+            nics.append({"device": function.address, "pfs": [pf.facts], "ports": pf.ports, "vfs": pf.vfs})
+    return nics
+
+
+def _is_excluded(names: Data, exclude: Sequence[Data]) -> bool:
+    """Only a selector by device alone reaches beyond NVIDIA's cards."""
+    return any(selects(selector, {"pfs": [names]}) for selector in exclude if set(selector) == {"device"})

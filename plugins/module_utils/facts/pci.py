@@ -1,0 +1,86 @@
+"""The PCI scan, which sees a card even in recovery mode or without a driver."""
+
+import re
+from typing import List, NamedTuple, Optional
+
+from .. import families
+from ..addresses import pci_order
+from ..errors import Unreadable
+from ..machine import Data, Machine
+from .survey import Survey
+
+DEVICES = "/sys/bus/pci/devices"
+GUEST_DRIVERS = ("vfio-pci", "vfio_pci", "mlx5_vfio_pci", "pci-stub", "pciback")
+_NETWORK_CLASSES = ("0x02", "0x0c06")
+_SWITCH_IDS = range(0xC700, 0xD300)  # Spectrum, Quantum and their forerunners are of the network class too
+
+
+class Function(NamedTuple):
+    address: str
+    vendor_id: int
+    device_id: Optional[int]
+    driver: Optional[str]
+    parent: Optional[str]
+
+    @property
+    def is_ours(self) -> bool:
+        return self.vendor_id == families.VENDOR_ID
+
+
+def path(address: str) -> str:
+    return f"{DEVICES}/{address}"
+
+
+def scan(survey: Survey) -> List[Function]:
+    """List every vendor's network functions, VFs included, and our cards in recovery mode."""
+    machine = survey.machine
+    try:
+        addresses = machine.list_dir(DEVICES)
+    except Unreadable as failure:
+        if failure.kind != Unreadable.MISSING or not machine.entries("/sys/bus"):  # else: a host without PCI
+            survey.note("pci", None, failure)
+        return []
+    return list(filter(None, (_function(survey, address) for address in sorted(addresses, key=pci_order))))
+
+
+def _function(survey: Survey, address: str) -> Optional[Function]:
+    machine, folder = survey.machine, path(address)
+    vendor_id = machine.number(f"{folder}/vendor", 16)
+    if vendor_id is None:
+        if machine.entries(folder):  # else it went away during the scan
+            survey.note("pci", address, Unreadable(Unreadable.FAILED, f"{folder}/vendor cannot be read"))
+        return None
+    is_network = (machine.value(f"{folder}/class") or "").startswith(_NETWORK_CLASSES)
+    if not is_network and vendor_id != families.VENDOR_ID:
+        return None
+    device_id = machine.number(f"{folder}/device", 16)
+    if vendor_id == families.VENDOR_ID and not _is_adapter(device_id, is_network):
+        return None
+    return Function(
+        address, vendor_id, device_id, machine.link_name(f"{folder}/driver"), machine.link_name(f"{folder}/physfn")
+    )
+
+
+def _is_adapter(device_id: Optional[int], is_network: bool) -> bool:
+    known = families.by_device_id(device_id) or device_id in families.VF_IDS
+    return bool(known or (is_network and (device_id or 0) not in _SWITCH_IDS))
+
+
+def link(machine: Machine, address: str) -> Data:
+    """Return the PCIe link as trained, and the card's ability. Speeds are in GT/s."""
+    folder = path(address)
+    return {
+        "speed": _speed(machine.value(f"{folder}/current_link_speed")),
+        "width": _width(machine.number(f"{folder}/current_link_width")),
+        "max_speed": _speed(machine.value(f"{folder}/max_link_speed")),
+        "max_width": _width(machine.number(f"{folder}/max_link_width")),
+    }
+
+
+def _speed(text: Optional[str]) -> Optional[float]:
+    match = re.match(r"(\d+(?:\.\d+)?) GT/s", text or "")
+    return float(match.group(1)) if match else None
+
+
+def _width(lanes: Optional[int]) -> Optional[int]:
+    return lanes if lanes and lanes <= 32 else None  # 0, 63 and 255 mean that there is no link to tell of

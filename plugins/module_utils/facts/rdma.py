@@ -1,0 +1,88 @@
+"""RDMA devices, from sysfs, with the verbs tools for what sysfs fails to give."""
+
+import re
+from typing import Dict, List, NamedTuple, Optional
+
+from ..addresses import spell_guid
+from ..machine import Data, Machine
+from ..tools import verbs
+from ..versions import spell_firmware
+from . import pci
+from .survey import Survey
+
+CLASS = "/sys/class/infiniband"
+
+
+class Identity(NamedTuple):
+    """What the driver remembers from its probe. Reading it asks nothing of the card."""
+
+    name: str
+    node_guid: Optional[str]
+    system_guid: Optional[str]
+    psid: Optional[str]
+    firmware: Optional[str]
+
+
+def owners(machine: Machine) -> Dict[str, Optional[str]]:
+    """Map each RDMA device to the device that it sits on; a software one sits on none."""
+    return {name: machine.link_name(f"{CLASS}/{name}/device") for name in machine.entries(CLASS)}
+
+
+def of_function(machine: Machine, address: str, known: Dict[str, Optional[str]]) -> Optional[Identity]:
+    names = [name for name, owner in known.items() if owner == address]
+    names = names or machine.entries(f"{pci.path(address)}/infiniband")
+    return identity(machine, names[0]) if names else None
+
+
+def identity(machine: Machine, name: str) -> Identity:
+    folder = f"{CLASS}/{name}"
+    return Identity(
+        name=name,
+        node_guid=spell_guid(machine.value(f"{folder}/node_guid")),
+        system_guid=spell_guid(machine.value(f"{folder}/sys_image_guid")),
+        psid=machine.value(f"{folder}/board_id"),
+        firmware=spell_firmware(machine.value(f"{folder}/fw_ver")),
+    )
+
+
+def node_guid(survey: Survey, device: Identity) -> Optional[str]:
+    if device.node_guid and not survey.exhaustive:
+        return device.node_guid
+    listed = survey.shared("ibv_devices", lambda: verbs.node_guids(survey.machine)) or {}
+    return device.node_guid or listed.get(device.name)
+
+
+def port_numbers(machine: Machine, name: str) -> List[int]:
+    return sorted(int(entry) for entry in machine.entries(f"{CLASS}/{name}/ports") if entry.isdecimal())
+
+
+def link_layer(machine: Machine, name: str, number: int) -> Optional[str]:
+    layer = (machine.value(f"{CLASS}/{name}/ports/{number}/link_layer") or "").lower()
+    return layer if layer in ("infiniband", "ethernet") else None
+
+
+def port_status(survey: Survey, name: str, number: int) -> Data:
+    """Ask the card for a port's state, and for its rate in Gb/s, which means nothing while it is down."""
+    machine, folder = survey.machine, f"{CLASS}/{name}/ports/{number}"
+    state = _label(machine.value(f"{folder}/state"))
+    if not state:
+        described = survey.attempt("ibv_devinfo", name, lambda: verbs.describe(machine, name))
+        state = next((port.state for port in described.ports if port.number == number), None) if described else None
+    rate = re.match(r"\d+(\.\d+)?", machine.value(f"{folder}/rate") or "")
+    return {
+        "state": state,
+        "physical_state": _label(machine.value(f"{folder}/phys_state")),
+        "rate": float(rate.group()) if rate and state not in (None, "down") else None,
+    }
+
+
+def _label(text: Optional[str]) -> Optional[str]:
+    """Turn `4: ACTIVE` into `active`."""
+    return text.partition(":")[2].strip().lower() or None if text else None
+
+
+def processes(survey: Survey, address: str) -> List[str]:
+    """Name the processes that have a PCI function's RDMA device open."""
+    nodes = survey.machine.entries(f"{pci.path(address)}/infiniband_verbs")
+    holders = (survey.probe("open-devices") or {}) if nodes else {}
+    return [process for node in nodes for process in holders.get(f"/dev/infiniband/{node}", [])]

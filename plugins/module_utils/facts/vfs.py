@@ -1,0 +1,76 @@
+"""A PF's virtual functions: what the PF holds for each, what each runs with, and who is using it."""
+
+import re
+from typing import Dict, List, Optional, Tuple
+
+from ..addresses import is_assigned, spell_guid
+from ..machine import Data, Machine
+from ..tools.ip import VfSettings
+from . import netdevs, pci, rdma
+from .survey import Survey
+
+
+def of_pf(survey: Survey, pf: Data, settings: Dict[int, VfSettings], owners: Dict[str, Optional[str]]) -> List[Data]:
+    machine, folder = survey.machine, pci.path(pf["address"])
+    links = (re.fullmatch(r"virtfn(\d+)", entry) for entry in machine.entries(folder))
+    vfs = []
+    for index in sorted(int(link.group(1)) for link in links if link):
+        address = machine.link_name(f"{folder}/virtfn{index}")
+        if address:
+            assigned = _with_vendor_guids(machine, f"{folder}/sriov/{index}", settings.get(index, VfSettings()))
+            place = {"address": address, "pf": pf["address"], "index": index}
+            vfs.append({**place, **assigned._asdict(), **_in_use(survey, pf, address, owners)})
+    return vfs
+
+
+def _with_vendor_guids(machine: Machine, folder: str, settings: VfSettings) -> VfSettings:
+    """Add the GUIDs of the vendor driver's own sysfs files, which ip does not show."""
+    if is_assigned(settings.node_guid):
+        return settings
+    node_guid = spell_guid(machine.value(f"{folder}/node"))
+    if not node_guid:
+        return settings
+    return settings._replace(
+        node_guid=node_guid, port_guid=spell_guid(machine.value(f"{folder}/port")) or settings.port_guid
+    )
+
+
+def _in_use(survey: Survey, pf: Data, address: str, owners: Dict[str, Optional[str]]) -> Data:
+    machine = survey.machine
+    driver = machine.link_name(f"{pci.path(address)}/driver")
+    bound_here = driver is not None and driver not in pci.GUEST_DRIVERS
+    uplinks = netdevs.of_function(machine, address).uplinks if bound_here else []
+    device = rdma.of_function(machine, address, owners) if bound_here else None
+    holder, held_by = _holder(survey, pf, address, driver, uplinks)
+    return {
+        "driver": driver,
+        "holder": holder,
+        "held_by": held_by,
+        "netdev": uplinks[0].name if uplinks else None,
+        "rdma_device": device.name if device else None,
+        "running": {
+            "mac": uplinks[0].mac if uplinks else None,
+            "node_guid": rdma.node_guid(survey, device) if device else None,
+        },
+    }
+
+
+def _holder(
+    survey: Survey, pf: Data, address: str, driver: Optional[str], uplinks: List[netdevs.Netdev]
+) -> Tuple[Optional[str], Optional[str]]:
+    """Return guest, container, host or None, and the evidence. Any doubt counts as use."""
+    if driver is None:
+        return None, None
+    if driver in pci.GUEST_DRIVERS:
+        group = survey.machine.link_name(f"{pci.path(address)}/iommu_group")
+        users = (survey.probe("open-devices") or {}).get(f"/dev/vfio/{group}")
+        return "guest", f"bound to {driver}" + (f" and open in {', '.join(users)}" if users else "")
+    users = rdma.processes(survey, address)
+    if pf["netdevs"] and not uplinks:
+        return "container", "its interface is in another network namespace"
+    if users:
+        return "host", f"open in {', '.join(users)}"
+    for netdev in uplinks:
+        if netdev.master or netdev.enabled:
+            return "host", f"{netdev.name} is " + (f"part of {netdev.master}" if netdev.master else "up")
+    return None, None

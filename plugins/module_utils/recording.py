@@ -1,0 +1,90 @@
+"""Snapshots: a host recorded through the seam, and played back through it."""
+
+import base64
+from typing import Any, Callable, List, Sequence, Tuple, TypeVar
+
+from .errors import Unreadable
+from .machine import Data, Machine, Output
+
+FORMAT = "rdma.fabric.snapshot"
+SCHEMA = 1
+SECTIONS = ("files", "directories", "links", "commands", "probes")
+
+Answer = TypeVar("Answer")
+
+
+def command_key(source: str, device: str) -> str:
+    """Commands are filed by source and device, so a release may change a command line and still replay."""
+    return f"{source} {device}".strip()
+
+
+class Recorder(Machine):
+    """Passes every question on to a machine, and keeps the answers, failures included."""
+
+    def __init__(self, machine: Machine) -> None:
+        self._machine = machine
+        self.snapshot: Data = {"format": FORMAT, "schema": SCHEMA, **{section: {} for section in SECTIONS}}
+
+    def _keep(self, place: Tuple[str, str], ask: Callable[[], Answer], encode: Callable[[Answer], Any]) -> Answer:
+        section, key = place
+        try:
+            answer = ask()
+        except Unreadable as failure:
+            self.snapshot[section][key] = {"unreadable": failure.kind, "detail": str(failure)}
+            raise
+        self.snapshot[section][key] = encode(answer)
+        return answer
+
+    def read_bytes(self, path: str) -> bytes:
+        return self._keep(("files", path), lambda: self._machine.read_bytes(path), _encode_file)
+
+    def list_dir(self, path: str) -> List[str]:
+        return self._keep(("directories", path), lambda: self._machine.list_dir(path), list)
+
+    def read_link(self, path: str) -> str:
+        return self._keep(("links", path), lambda: self._machine.read_link(path), str)
+
+    def run(self, source: str, device: str, argv: Sequence[str]) -> Output:
+        place = ("commands", command_key(source, device))
+        return self._keep(place, lambda: self._machine.run(source, device, argv), lambda output: dict(output._asdict()))
+
+    def probe(self, name: str) -> Any:
+        return self._keep(("probes", name), lambda: self._machine.probe(name), lambda value: value)
+
+
+def _encode_file(content: bytes) -> Any:
+    try:
+        return content.decode("utf-8")
+    except UnicodeDecodeError:
+        return {"base64": base64.b64encode(content).decode("ascii")}
+
+
+class Replay(Machine):
+    """Answers from a snapshot. What the snapshot lacks is "not captured"."""
+
+    def __init__(self, snapshot: Data) -> None:
+        self._snapshot = snapshot
+
+    def _recall(self, section: str, key: str) -> Any:
+        answer = self._snapshot[section].get(key)
+        if answer is None:
+            raise Unreadable(Unreadable.NOT_CAPTURED, f"the snapshot did not capture {key}")
+        if isinstance(answer, dict) and "unreadable" in answer:
+            raise Unreadable(answer["unreadable"], answer["detail"])
+        return answer
+
+    def read_bytes(self, path: str) -> bytes:
+        content = self._recall("files", path)
+        return content.encode("utf-8", "replace") if isinstance(content, str) else base64.b64decode(content["base64"])
+
+    def list_dir(self, path: str) -> List[str]:
+        return list(self._recall("directories", path))
+
+    def read_link(self, path: str) -> str:
+        return str(self._recall("links", path))
+
+    def run(self, source: str, device: str, argv: Sequence[str]) -> Output:
+        return Output(**self._recall("commands", command_key(source, device)))
+
+    def probe(self, name: str) -> Any:
+        return self._recall("probes", name)

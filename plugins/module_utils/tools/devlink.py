@@ -1,0 +1,75 @@
+"""devlink, the kernel's own way to a card's firmware. It needs no vendor tool, and works under lockdown."""
+
+import json
+from typing import Any, Dict, NamedTuple, Optional
+
+from ..errors import Unreadable
+from ..machine import Data, Machine
+from ..versions import spell_firmware
+
+_VERSION_KEYS = ("fw.version", "fw", "fw.mgmt")
+
+
+class Info(NamedTuple):
+    driver: Optional[str]
+    serial_number: Optional[str]
+    psid: Optional[str]
+    running: Optional[str]
+    stored: Optional[str]
+
+
+def info(machine: Machine, address: str) -> Info:
+    handle = f"pci/{address}"
+    output = machine.run("devlink.info", address, ["devlink", "-j", "dev", "info", handle]).checked()
+    devices = parse_info(output.stdout)
+    if handle not in devices:
+        raise Unreadable(Unreadable.FAILED, f"devlink told nothing about {handle}")
+    return devices[handle]
+
+
+def parse_info(text: str) -> Dict[str, Info]:
+    """Read `devlink dev info`, as JSON or as text, into an Info per handle."""
+    try:
+        devices = _mapping(_mapping(json.loads(text)).get("info"))
+    except (ValueError, RecursionError):
+        devices = _from_text(text)
+    return {handle: _info(_mapping(device)) for handle, device in devices.items()}
+
+
+def _from_text(text: str) -> Data:
+    devices: Data = {}
+    device: Data = {"versions": {}}
+    section = device
+    for line in filter(str.strip, text.splitlines()):
+        key, _blank, value = line.strip().partition(" ")
+        if key.endswith(":") and "/" in key:
+            section = device = devices.setdefault(key[:-1], {"versions": {}})
+        elif key in ("fixed:", "running:", "stored:"):
+            section = device["versions"].setdefault(key[:-1], {})
+        elif value and key != "versions":
+            section[key] = value.strip()
+    return devices
+
+
+def _info(device: Data) -> Info:
+    versions = _mapping(device.get("versions"))
+    return Info(
+        driver=_text(device, "driver"),
+        serial_number=_text(device, "board.serial_number"),
+        psid=_text(_mapping(versions.get("fixed")), "fw.psid"),
+        running=_firmware(_mapping(versions.get("running"))),
+        stored=_firmware(_mapping(versions.get("stored"))),
+    )
+
+
+def _firmware(section: Data) -> Optional[str]:
+    return next(filter(None, (spell_firmware(_text(section, key)) for key in _VERSION_KEYS)), None)
+
+
+def _mapping(value: Any) -> Data:
+    return value if isinstance(value, dict) else {}
+
+
+def _text(section: Data, key: str) -> Optional[str]:
+    value = section.get(key)
+    return value.strip() or None if isinstance(value, str) else None

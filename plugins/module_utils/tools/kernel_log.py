@@ -1,0 +1,94 @@
+"""dmesg and journalctl -k: reading the kernel's log, and finding signatures in it."""
+
+import calendar
+import re
+from typing import Dict, Iterator, List, NamedTuple, Optional, Sequence
+
+from ..addresses import spell_pci
+from ..errors import Unreadable
+from ..machine import Machine, Output
+
+THIS_BOOT, LAST_BOOT = "0", "-1"
+_LONGEST_LINE = 500
+_UPTIME = re.compile(r"\[ *(\d{1,10}\.\d{6})\]")
+_WALL_CLOCK = re.compile(r"(\d{4})-(\d\d)-(\d\d)T(\d\d):(\d\d):(\d\d)(?:[.,]\d+)?(?:([+-])(\d\d):?(\d\d))?", re.ASCII)
+_PCI_ADDRESS = re.compile(r"\b[0-9a-f]{4,5}:[0-9a-f]{2}:[0-9a-f]{2}\.[0-7]|(?<=[\[=])[0-9a-f]{2}:[0-9a-f]{2}\.[0-7]")
+_RDMA_NAME = re.compile(r"\binfiniband ([\w.-]+):|\b(mlx[45]_(?:bond_)?\d+)\b")
+
+
+class Sighting(NamedTuple):
+    """The last of the lines that match one signature and name one device."""
+
+    signature: str
+    device: Optional[str]
+    line: str
+    times: int
+
+
+def dmesg(machine: Machine) -> Output:
+    return machine.run("dmesg", "", ["dmesg"]).checked()
+
+
+def journal(machine: Machine, boot: str) -> Output:
+    argv = ["journalctl", "-k", "-b", boot, "-o", "short-iso", "--no-pager"]
+    output = machine.run("journalctl.kernel", boot, argv).checked()
+    # With no journal, or no right to it, journalctl succeeds and prints only "-- No entries --".
+    if not re.search(r"^(?!-- )\S", output.stdout, re.MULTILINE):
+        raise Unreadable(Unreadable.FAILED, "journalctl has no kernel messages that this user may read")
+    return output
+
+
+def reaches_back_to_boot(text: str) -> bool:
+    """Tell a whole ring buffer from one that has wrapped or was cleared."""
+    first = _UPTIME.search(text, 0, 1000)
+    return bool(first and float(first.group(1)) < 1)
+
+
+def search(text: str, signatures: Sequence[str]) -> List[Sighting]:
+    # Mail and ticket systems run pasted logs together; the timestamps show where the lines began.
+    text = re.sub(r"(?<=\S) (?=\[ *\d{1,10}\.\d{6}\] )", "\n", text) if text.count("\n") < 2 else text
+    sightings = []
+    for signature in signatures:
+        latest: Dict[Optional[str], Sighting] = {}
+        for line in _matching_lines(text, signature):
+            device = named_device(line)
+            latest[device] = Sighting(signature, device, line, latest[device].times + 1 if device in latest else 1)
+        sightings += latest.values()
+    return sightings
+
+
+def _matching_lines(text: str, signature: str) -> Iterator[str]:
+    pattern = re.compile(signature, re.MULTILINE)
+    match = pattern.search(text)
+    while match:
+        start = text.rfind("\n", 0, match.start()) + 1
+        end = text.find("\n", match.start())
+        end = len(text) if end < 0 else end
+        yield text[start : min(end, start + _LONGEST_LINE)].strip()
+        match = pattern.search(text, end + 1) if end + 1 < len(text) else None
+
+
+def named_device(line: str) -> Optional[str]:
+    """Return the PCI address, or else the RDMA device, that a line is about."""
+    address = _PCI_ADDRESS.search(line)
+    if address:
+        return spell_pci(address.group())
+    name = _RDMA_NAME.search(line)
+    return (name.group(1) or name.group(2)) if name else None
+
+
+def seconds_since_boot(line: str) -> Optional[float]:
+    match = _UPTIME.search(line, 0, 30)
+    return float(match.group(1)) if match else None
+
+
+def seconds_since_epoch(line: str) -> Optional[int]:
+    match = _WALL_CLOCK.match(line)
+    if not match:
+        return None
+    sign, hours, minutes = match.groups("0")[6:]
+    offset = (int(hours) * 3600 + int(minutes) * 60) * (-1 if sign == "-" else 1)
+    try:
+        return calendar.timegm(tuple(map(int, match.groups()[:6]))) - offset
+    except ValueError:
+        return None

@@ -1,0 +1,82 @@
+"""mstconfig, and mlxconfig, its twin from the vendor's MFT package."""
+
+import re
+from typing import Dict, List, NamedTuple, Optional, Sequence
+
+from ..machine import Machine
+from . import vendor
+
+PROGRAMS = ("mstconfig", "mlxconfig")
+_COLUMNS = {"Default": "default", "Current": "current", "Next Boot": "next_boot"}
+_ROW = re.compile(r"(?:\*?RO\s+|\*\s+|\s+)([A-Za-z]\w*(?:\[\d+\])?.*)")
+_NAME_WIDTHS = (36, 48)
+
+Settings = Dict[str, Dict[str, Optional[str]]]
+
+
+class Configuration(NamedTuple):
+    """Each setting has a default, current and next_boot value as printed; None where the column is absent."""
+
+    device_type: Optional[str]
+    part_number: Optional[str]
+    columns: List[str]
+    settings: Settings
+    read_only: List[str]
+    error: Optional[str]
+
+
+def query(machine: Machine, address: str, names: Sequence[str] = ()) -> Configuration:
+    """Read all settings, or the named ones, which is the only way to see the elements of an array."""
+    topic = " ".join(["query", *names])
+    output = vendor.ask(machine, PROGRAMS, address, ["-e", "query", *names], topic, usable=_has_settings)
+    return parse_query(output.stdout)
+
+
+def _has_settings(text: str) -> bool:
+    return bool(parse_query(text).settings)
+
+
+def parse_query(text: str) -> Configuration:
+    header: Dict[str, str] = {}
+    columns: List[str] = []
+    settings: Settings = {}
+    read_only = []
+    for line in text.splitlines():
+        label, colon, value = line.partition(":")
+        row = _ROW.fullmatch(line.rstrip())
+        if label == "Configurations":
+            columns = [column for column in _COLUMNS if column in value]
+        elif colon and not row:
+            header.setdefault(label, value.strip())
+        elif row:
+            keys = [_COLUMNS[column] for column in columns or _COLUMNS]
+            cells = _cells(row.group(1), len(keys))
+            if cells:
+                settings[cells[0]] = dict(dict.fromkeys(_COLUMNS.values()), **dict(zip(keys, cells[1:])))
+                if line.lstrip("* ").startswith("RO "):
+                    read_only.append(cells[0])
+    return Configuration(
+        header.get("Device type"), header.get("Name"), columns, settings, read_only, vendor.error_line(text)
+    )
+
+
+def _cells(row: str, values: int) -> Optional[List[str]]:
+    cells = row.split()
+    if len(cells) == values + 1:
+        return cells
+    # Columns are padded with no separator, so a name or value that fills its own runs into the next.
+    cells = re.sub(r"\)(?=\S)", ") ", row).split()
+    if len(cells) == values:
+        width = max((width for width in _NAME_WIDTHS if len(cells[0]) > width), default=0)
+        if width:
+            cells[:1] = [cells[0][:width], cells[0][width:]]
+    return cells if len(cells) == values + 1 else None
+
+
+def pending(settings: Settings) -> List[str]:
+    """Name the settings whose next-boot value differs from the current one. The tool's star does not."""
+    return [
+        name
+        for name, values in settings.items()
+        if values["current"] and values["next_boot"] and values["current"] != values["next_boot"]
+    ]

@@ -1,0 +1,141 @@
+#!/usr/bin/python
+# Copyright: rdma.fabric maintainers
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+DOCUMENTATION = r"""
+module: hca_facts
+short_description: Gather facts about RDMA adapters, their driver and the host around them
+version_added: 1.0.0
+description:
+  - Finds NVIDIA/Mellanox adapters by a PCI scan, so that cards in recovery mode or without a driver are seen,
+    and groups their functions into physical cards.
+  - Reads sysfs and C(devlink) first, and asks C(mstflint) and C(mstconfig), or C(flint) and C(mlxconfig), only for
+    what those lack and O(gather) names. Cards are asked side by side.
+  - A tool that is missing, denied, crashing or hanging costs only the values that it alone gives. They are V(null),
+    and RV(ansible_facts.hca.gaps) says why.
+  - The vendor tools, and a card's part and serial number, need root.
+author: rdma.fabric maintainers (!UNKNOWN)
+attributes:
+  check_mode:
+    description: Can run in check mode.
+    support: full
+    details: Nothing on the host is changed in any mode.
+  diff_mode:
+    description: Returns what has changed in diff mode.
+    support: N/A
+    details: Nothing on the host is changed.
+options:
+  gather:
+    description: The costlier facts to gather. An empty list gives the quickest answer that an audit can use.
+    type: list
+    elements: str
+    choices:
+      security: Security attributes and the original PSID, from C(mstflint).
+      nvconfig: Firmware settings, from C(mstconfig).
+      part_number: The part number from C(mstflint), where the card's label cannot be read.
+      sriov: Other vendors' SR-IOV functions.
+    default: [security, nvconfig, part_number]
+  exclude:
+    description:
+      - Cards that are not to be queried, as devices (PCI address, interface or RDMA name, with wildcards) or
+        as selectors with the keys C(device), C(psid), C(part_number), C(family) and C(link_layer).
+    type: list
+    elements: raw
+    default: []
+  log_signatures:
+    description: Regular expressions to look for in the kernel log, beside those of the built-in advisories.
+    type: list
+    elements: str
+    default: []
+  time_limit:
+    description: The seconds that one call of a tool may take.
+    type: float
+    default: 30
+  record:
+    description: Return a snapshot of every source as RV(snapshot), instead of facts.
+    type: bool
+    default: false
+"""
+
+EXAMPLES = r"""
+- name: Gather adapter facts
+  rdma.fabric.hca_facts:
+    exclude: ["0000:05:00.0"]
+  become: true
+
+- name: Show the running firmware of each card
+  ansible.builtin.debug:
+    msg: "{{ item.device }} {{ item.psid }} {{ item.firmware.running }}"
+  loop: "{{ ansible_facts.hca.adapters }}"
+"""
+
+RETURN = r"""
+ansible_facts:
+  description: The facts.
+  returned: unless O(record=true)
+  type: dict
+  contains:
+    hca:
+      description: Every key is described in the collection's C(docs/facts.md).
+      type: dict
+      contains:
+        adapters:
+          description: One entry per physical card, with its firmware, settings, functions, ports and VFs.
+          type: list
+          elements: dict
+        driver:
+          description: The driver stack that is installed, and the one that is loaded.
+          type: dict
+        system:
+          description: Kernel, operating system, CPU vendor, command line, IOMMU mode and lockdown.
+          type: dict
+        kernel_log:
+          description: The signatures found in the log of this boot and the last.
+          type: dict
+        gaps:
+          description: Each source that gave no answer, with the reason.
+          type: list
+          elements: dict
+snapshot:
+  description: A recording that C(fabric_snapshot) can audit.
+  returned: when O(record=true)
+  type: dict
+"""
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils.boundary import finish
+from ..module_utils.facts import host
+from ..module_utils.live import DEFAULT_TIME_LIMIT, LiveMachine
+from ..module_utils.machine import Data
+
+
+def observe(params: Data) -> Data:
+    machine = LiveMachine(params["time_limit"])
+    exclude = [entry if isinstance(entry, dict) else {"device": str(entry)} for entry in params["exclude"]]
+    if params["record"]:
+        return {"snapshot": host.record(machine, exclude)}
+    return {"ansible_facts": {"hca": host.gather(machine, params["gather"], exclude, params["log_signatures"])}}
+
+
+def main() -> None:
+    module = AnsibleModule(
+        argument_spec={
+            "gather": {
+                "type": "list",
+                "elements": "str",
+                "choices": list(host.TOPICS),
+                "default": ["security", "nvconfig", "part_number"],
+            },
+            "exclude": {"type": "list", "elements": "raw", "default": []},
+            "log_signatures": {"type": "list", "elements": "str", "default": []},
+            "time_limit": {"type": "float", "default": DEFAULT_TIME_LIMIT},
+            "record": {"type": "bool", "default": False},
+        },
+        supports_check_mode=True,
+    )
+    finish(module, lambda: observe(module.params))
+
+
+if __name__ == "__main__":
+    main()
