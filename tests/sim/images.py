@@ -83,13 +83,15 @@ def firmware_image(
             generation = {"FS4": 1, "FS5": 2}[layout]
             image = _fs4(generation, table_address, sections, _device_sections(psid), security_version, encrypted)
     if corrupt_code:
-        image[image.index(code)] ^= 1
+        # A query of an FS2 file checks every section but the boot code.
+        image[0x48 if layout == "FS2" else image.index(code)] ^= 1
     return bytes(image)
 
 
-def flash_read_back(image, start):
-    """Move an FS3 or FS4 image into the flash's second slot, with the card's own data where it was."""
+def flash_read_back(image, previous, start):
+    """Lay out an FS3 or FS4 flash after a failsafe burn: the image at start, the previous one unsigned at 0."""
     flash = bytearray(b"\xff" * (2 * start))
+    _put(flash, 0, bytes(4) + previous[4:0x4000])
     _put(flash, start, image[:0x4000])
     _put(flash, 0x4000, image[0x4000:0x5000])
     if image.startswith(NEW_MAGIC):
@@ -115,7 +117,7 @@ def zip_archive(members):
 
 def image_identity(image):
     """Return (psid, version) of an image that firmware_image built."""
-    if image.startswith(OLD_MAGIC) and image[0x24] != 3:
+    if image[0x10] == 0 and image[0x24] != 3:  # FS2
         version_at, psid_at = 0x6C, 0x8C
     else:
         version_at, psid_at = INFO_ADDRESS + 4, INFO_ADDRESS + 0x24
@@ -124,7 +126,7 @@ def image_identity(image):
 
 
 def mfa2_archive(images, devices=None):
-    """Pack images as mstarchive does: one device descriptor and one component for each.
+    """Pack images as mstarchive does: one device descriptor and one component for each, its magic masked.
 
     devices: other descriptors instead, as [(psid, [index of an image, ...]), ...].
     """
@@ -138,7 +140,7 @@ def mfa2_archive(images, devices=None):
     block = b""
     for image in images:
         descriptors += _multi(_tlv(0x04, struct.pack(">HHQI", 0, 0, len(block), len(image))))
-        block += COMPONENT_MAGIC + image
+        block += COMPONENT_MAGIC + b"\xff" * 16 + image[16:]
     packed = lzma.compress(block, check=lzma.CHECK_CRC32, preset=0)
     block_offset = len(MFA2_MAGIC) + 40 + len(descriptors)
     package = struct.pack(">HHIIQII", len(images), len(devices), block_offset, len(packed), len(block), 1, 0)
@@ -176,8 +178,8 @@ def _tlv(kind, body):
 
 
 def _multi(*children):
-    joined = b"".join(children)
-    return _tlv(0x01, struct.pack(">HH", len(children) - 1, len(joined))) + joined
+    unpadded_length = sum(4 + int.from_bytes(child[2:4], "big") for child in children)
+    return _tlv(0x01, struct.pack(">HH", len(children) - 1, unpadded_length)) + b"".join(children)
 
 
 def _words(*values):
@@ -250,6 +252,7 @@ def _image_info(psid, numbers, hardware_id, pci_id, secure):
         0x01C: struct.pack(">HH", pci_id, 0x15B3),
         0x024: psid.encode(),
         0x118: _words(hardware_id),
+        0x12C: _words(0x4000),  # the size of what is burnt
         0x1C0: "{}.{}.{:04d}".format(*numbers).encode(),
         0x1D0: b"Synthetic image without code",
         0x340: b"SYNTHETIC",
