@@ -2,6 +2,7 @@
 
 from typing import Iterable, Sequence
 
+from .. import journal
 from ..machine import Data, Machine
 from ..recording import Recorder
 from ..threads import Job
@@ -42,5 +43,6 @@ def _facts(survey: Survey, exclude: Sequence[Data], signatures: Sequence[str]) -
         "modules": modules,
         "system": system.gather(survey, functions),
         "kernel_log": kernel_log.result(),
+        "journal": survey.attempt("journal", None, lambda: journal.read(machine)),
     }
     return {**facts, "gaps": survey.gaps()}

@@ -3,9 +3,10 @@
 import re
 from typing import Optional, Sequence
 
+from .. import journal
 from ..errors import Unreadable
 from ..machine import Data, Machine
-from . import pci
+from . import mounts, pci
 from .survey import Survey
 
 _CPU_VENDORS = {"GenuineIntel": "intel", "AuthenticAMD": "amd", "HygonGenuine": "amd"}
@@ -30,7 +31,8 @@ def gather(survey: Survey, functions: Sequence[pci.Function]) -> Data:
         "cmdline": cmdline,
         "iommu": _iommu(machine, functions, cmdline or ""),
         "lockdown": lockdown.group(1) if lockdown else "none",
-        "boot_id": machine.value("/proc/sys/kernel/random/boot_id"),
+        "boot_id": journal.boot_id(machine),
+        "stateless": mounts.is_stateless(machine),
         "root": survey.probe("root"),
     }
 
