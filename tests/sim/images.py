@@ -82,9 +82,11 @@ def firmware_image(
         else:
             generation = {"FS4": 1, "FS5": 2}[layout]
             image = _fs4(generation, table_address, sections, _device_sections(psid), security_version, encrypted)
-    if corrupt_code:
-        # A query of an FS2 file checks every section but the boot code.
-        image[0x48 if layout == "FS2" else image.index(code)] ^= 1
+    if corrupt_code and layout == "FS2":
+        # A query of an FS2 file checks every CRC. Blank GUIDs are the fault that only `verify` refuses.
+        _put(image, int.from_bytes(image[0x34:0x38], "big"), b"\xff" * 48 + _words(0xFFFF))
+    elif corrupt_code:
+        image[image.index(code)] ^= 1
     return bytes(image)
 
 

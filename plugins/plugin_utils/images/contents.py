@@ -1,0 +1,100 @@
+"""The images that one file holds, whatever its kind. The content decides the kind, never the name."""
+
+import os
+import stat
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from .binary import MAX_FILE_BYTES, MIB, BadImage
+from .cache import Cache, sha256, stamp
+from .identity import Identity
+from .layouts import read_image
+from .mfa2 import MFA2_MAGIC, read_mfa2
+from .zips import ZIP_MAGICS, image_members
+
+
+@dataclass
+class Part:
+    """A file that a host could receive: the file itself, or a member of a zip."""
+
+    member: str | None
+    path: str
+    sha256: str
+    format: str = "bin"
+    identities: list[Identity] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Contents:
+    sha256: str
+    parts: list[Part]
+
+
+def contents_of(path: str, cache: Cache) -> Contents:
+    """Read a file, or recall it. Raises BadImage only if its bytes are not to be had."""
+    note = cache.recall(path)
+    if note is not None:
+        return _from_note(note)
+    before = stamp(path)
+    data = _read(path)
+    digest = sha256(data)
+    whole = Part(None, path, digest)
+    parts = _unzip(whole, data, cache) if data.startswith(ZIP_MAGICS) else [_identified(whole, data)]
+    contents = Contents(digest, parts)
+    cache.remember(path, before, [part.path for part in parts if part.identities], asdict(contents))
+    return contents
+
+
+def _read(path: str) -> bytes:
+    try:
+        status = os.stat(path)
+        if not stat.S_ISREG(status.st_mode):
+            raise BadImage("This is not a regular file. Give the image itself.")
+        if status.st_size > MAX_FILE_BYTES:
+            raise BadImage(f"The file is larger than {MAX_FILE_BYTES // MIB} MiB. If it is an archive, split it.")
+        with open(path, "rb") as file:
+            return file.read(status.st_size)
+    except OSError as error:
+        raise unreadable(error) from None
+
+
+def unreadable(error: OSError) -> BadImage:
+    return BadImage(f"It cannot be read: {error.strerror}. Check its permissions and any link that leads to it.")
+
+
+def _identified(part: Part, data: bytes) -> Part:
+    try:
+        if data.startswith(MFA2_MAGIC):
+            part.format = "mfa2"
+            part.identities, part.problems = read_mfa2(data)
+        elif data.startswith(ZIP_MAGICS):
+            part.problems = ["A zip within a zip is not opened. Unpack the outer one and give the folder."]
+        else:
+            part.identities = [read_image(data)]
+    except BadImage as error:
+        part.problems = [str(error)]
+    return part
+
+
+def _unzip(whole: Part, data: bytes, cache: Cache) -> list[Part]:
+    parts = []
+    try:
+        for name, member in image_members(data):
+            digest = sha256(member)
+            part = _identified(Part(name, cache.path_of(digest), digest), member)
+            if part.identities:
+                cache.store(member)
+            parts.append(part)
+    except BadImage as error:
+        whole.problems = [str(error)]
+        return [whole]
+    return parts
+
+
+def _from_note(note: dict[str, Any]) -> Contents:
+    parts = [
+        Part(**part | {"identities": [Identity(**identity) for identity in part["identities"]]})
+        for part in note["parts"]
+    ]
+    return Contents(note["sha256"], parts)
