@@ -1,5 +1,6 @@
 """The layouts with a table of contents (ITOC): FS3, FS4 and FS5, after mstflint's mlxfwops/lib/fs[345]_ops.cpp."""
 
+import operator
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -69,10 +70,11 @@ def read_fs4(data: bytes, start: int, needs_device_table: bool) -> Identity:
     tools = take(data, start + _pointer(data, start, _TOOLS_POINTER), 64, "the tools area")
     slot = _Slot(data, start, words(unseal(tools, "the tools area"))[1] >> 16)
     first = _pointer(data, start, _TABLE_POINTER)
-    table = _find_table(slot, (first, first + _SECTOR))
+    places = (first, first + _SECTOR)
+    table = _find_table(slot, places)
     if table is not None:
         info = _info_from_table(slot, _sections(slot, table, fs3=False))
-    elif address := _pointer(data, start, _INFO_POINTER):
+    elif (address := _pointer(data, start, _INFO_POINTER)) and not _resembles_table(slot, places):
         # An encrypted image hides its table and so the section's CRC, but leaves the section legible.
         info = slot.read(address, _INFO_BYTES, _INFO)
         if words(info)[_BURN_SIZE // 4] > len(data):
@@ -101,6 +103,12 @@ def _find_table(slot: _Slot, addresses: Iterable[int]) -> int | None:
             unseal(slot.read(address, _ENTRY_BYTES, "the table of contents"), "the table of contents")
             return address
     return None
+
+
+def _resembles_table(slot: _Slot, addresses: Iterable[int]) -> bool:
+    """Tell a damaged table from an encrypted one, which matches six bytes of the signature once in 10^10."""
+    signatures = (slot.read(address, 16, "the table of contents") for address in addresses)
+    return any(sum(map(operator.eq, signature, b"ITOC" + _TABLE_MAGIC)) >= 6 for signature in signatures)
 
 
 def _sections(slot: _Slot, table: int, fs3: bool) -> list[_Section]:
