@@ -1,0 +1,128 @@
+# Every target sets up what it needs under .build/. Only test-vm needs root.
+
+PYTHON ?= python3
+SHELL := bash
+.SHELLFLAGS := -euo pipefail -c
+MAKEFLAGS += --no-print-directory
+.DELETE_ON_ERROR:
+
+DEMO := .build/venv/demo
+DEV := .build/venv/dev
+OLDEST := .build/venv/oldest
+PACKAGE := .build/dist/rdma-fabric-$(shell sed -n 's/^version: //p' galaxy.yml).tar.gz
+SCENARIOS := $(patsubst extensions/molecule/%/molecule.yml,molecule-%,$(wildcard extensions/molecule/*/molecule.yml))
+SIDE_BY_SIDE := --jobs=2 --output-sync=target --keep-going
+
+# Nothing is read from ~/.ansible or left there.
+export ANSIBLE_HOME := $(CURDIR)/.build/ansible
+
+# Prefixes for a command: run it in an environment, and let it see only the copy installed in a folder.
+in = PATH="$(CURDIR)/$(1)/bin:$$PATH"
+seeing = ANSIBLE_HOME="$(CURDIR)/$(1)" ANSIBLE_COLLECTIONS_PATH="$(CURDIR)/$(1)/collections"
+
+# Installs the package into a folder of its own, since some tools write into the copy that they check.
+install = @rm -rf $(1) && $(call seeing,$(1)) $(DEV)/bin/ansible-galaxy collection install $(PACKAGE) >/dev/null
+
+.PHONY: help demo quick lint sanity test test-oldest test-corpus test-vm build format lock clean
+.PHONY: ruff mypy ansible-lint docs-lint sanity-newest sanity-oldest pytest blocking-io $(SCENARIOS)
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' Makefile
+
+demo: $(DEMO)/ready blocking-io ## Audit the example fleet; needs no hardware
+	$(call in,$(DEMO)) ansible-playbook playbooks/compliance.yml --check -i examples/fleet/inventory.yml \
+		-e fabric_fail_on=never
+
+quick: ruff mypy ## Run ruff, mypy and the unit tests
+	$(call in,$(DEV)) pytest -q tests/unit
+
+lint: ruff mypy ansible-lint docs-lint ## Run ruff, mypy, ansible-lint and antsibull-docs
+
+sanity: sanity-newest sanity-oldest ## Run ansible-test sanity, and compile and import host code on Python 3.6
+
+test: blocking-io ## Run every check that needs neither root nor a virtual machine
+	@$(MAKE) $(SIDE_BY_SIDE) $(DEV)/ready $(OLDEST)/ready .build/host-python
+	@$(MAKE) $(SIDE_BY_SIDE) sanity lint test-oldest $(filter-out molecule-vm,$(SCENARIOS))
+	@$(MAKE) pytest
+
+test-oldest: $(OLDEST)/ready .build/host-python ## Run the tests marked `oldest` on ansible-core 2.16 and Python 3.6
+	$(call in,$(OLDEST)) FABRIC_HOST_PYTHON="$$(cat .build/host-python)" pytest -q -m oldest
+
+test-corpus: $(DEV)/ready ## Check the parsers against real tool output in CORPUS=dir
+	$(call in,$(DEV)) FABRIC_CORPUS="$(or $(CORPUS),$(FABRIC_CORPUS))" pytest -q tests/corpus
+
+test-vm: $(DEV)/ready ## Run the Molecule scenario `vm` on a QEMU guest; needs root on Debian
+	$(DEV)/bin/python -m tests.lab prepare
+	@$(MAKE) molecule-vm
+
+build: $(DEV)/ready blocking-io ## Build the package in .build/dist/
+	$(DEV)/bin/ansible-galaxy collection build --force --output-path $(dir $(PACKAGE))
+
+format: $(DEV)/ready ## Format the Python code and sort its imports
+	$(DEV)/bin/ruff check --select I --fix
+	$(DEV)/bin/ruff format
+
+lock: ## Pin requirements/*.in anew; UPGRADE=1 also moves the present pins
+	$(PYTHON) -m venv .build/venv/lock
+	.build/venv/lock/bin/pip install -qq uv
+	for pair in demo:3.10 oldest:3.10 dev:3.11; do \
+		.build/venv/lock/bin/uv pip compile --quiet --universal --no-annotate $(if $(UPGRADE),--upgrade) \
+			--custom-compile-command 'make lock' --python-version "$${pair#*:}" \
+			"requirements/$${pair%:*}.in" --output-file "requirements/$${pair%:*}.txt"; \
+	done
+
+clean: ## Remove .build/
+	rm -rf .build
+
+# Single checks
+
+ruff: $(DEV)/ready
+	$(DEV)/bin/ruff check
+	$(DEV)/bin/ruff format --check
+
+mypy: $(DEV)/ready
+	$(DEV)/bin/mypy playbooks/collections/ansible_collections/rdma/fabric/plugins $(wildcard playbooks/callback_plugins)
+
+ansible-lint: build
+	$(call install,.build/lint)
+	$(call in,$(DEV)) $(call seeing,.build/lint) ansible-lint
+
+docs-lint: build
+	$(call install,.build/docs)
+	$(call in,$(DEV)) antsibull-docs lint-collection-docs --plugin-docs \
+		.build/docs/collections/ansible_collections/rdma/fabric
+
+sanity-newest: build
+	$(call install,.build/sanity/newest)
+	$(DEV)/bin/python scripts/sanity.py .build/sanity/newest
+
+sanity-oldest: build $(OLDEST)/ready .build/host-python
+	$(call install,.build/sanity/oldest)
+	$(OLDEST)/bin/python scripts/sanity.py .build/sanity/oldest --host-python "$$(cat .build/host-python)"
+
+pytest: $(DEV)/ready
+	$(call in,$(DEV)) pytest -q --numprocesses=2 --dist=worksteal
+
+$(SCENARIOS): molecule-%: build
+	$(call install,.build/molecule/$*)
+	$(call in,$(DEV)) $(call seeing,.build/molecule/$*) molecule test --scenario-name $*
+
+# Environments
+
+INTERPRETER = $(PYTHON)
+$(OLDEST)/ready: INTERPRETER = "$$(PYTHON=$(PYTHON) scripts/find-python.sh 3.12 3.11 3.10)"
+
+.build/venv/%/ready: requirements/%.txt
+	$(INTERPRETER) -m venv --clear $(@D)
+	$(@D)/bin/pip install -qq --no-deps --requirement $<
+	@touch $@
+
+# Holds the path of a Python 3.6, or nothing: the checks that need one then say that they were skipped.
+.PHONY: .build/host-python
+.build/host-python:
+	@mkdir -p $(@D)
+	@scripts/find-python.sh 3.6 >$@ || true
+
+# Ansible refuses to start on the non-blocking streams that some terminals and CI runners hand down.
+blocking-io:
+	@$(PYTHON) -c 'import os; [os.set_blocking(stream, True) for stream in (0, 1, 2)]'

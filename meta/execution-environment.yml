@@ -1,0 +1,4 @@
+---
+version: 1
+dependencies:
+  python: meta/ee-requirements.txt

@@ -1,0 +1,29 @@
+"""What a skip means: a named gap on a developer's machine, and a failure in CI."""
+
+import os
+
+import pytest
+
+
+def pytest_runtest_setup(item):
+    # `make test-oldest` leaves the variable empty when it finds no interpreter.
+    if item.get_closest_marker("oldest") and os.environ.get("FABRIC_HOST_PYTHON") == "":
+        pytest.skip("needs Python 3.6: put python3.6 on PATH, or install pyenv's 3.6 or micromamba")
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_runtest_makereport():
+    return _refuse_skip_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_make_collect_report():
+    return _refuse_skip_in_ci((yield))
+
+
+def _refuse_skip_in_ci(report):
+    if report.skipped and not hasattr(report, "wasxfail") and os.environ.get("CI") == "true":
+        reason = report.longrepr[-1]
+        report.outcome = "failed"
+        report.longrepr = f"{reason} (with CI=true a skip is a failure)"
+    return report
