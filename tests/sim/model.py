@@ -1,0 +1,286 @@
+"""What a simulated host is. The same records describe a host to make and tell the truth about a running one.
+
+A field left at None is filled in when the host joins a fleet.
+"""
+
+# Records copy their defaults, so lists and dicts are safe as class attributes.
+# ruff: noqa: RUF012
+
+from . import catalog
+from .record import Record
+
+
+class Vf(Record):
+    mac = None  # as assigned through the PF
+    node_guid = None  # InfiniBand, xx:xx:xx:xx:xx:xx:xx:xx
+    port_guid = None
+    state = None  # auto, enable or disable
+    trust = False
+    spoofchk = False
+    vlan = 0
+    qos = 0
+    holder = None  # guest (binds vfio-pci), container (takes the netdev away) or process (opens uverbs)
+    driver = "auto"  # or None, or vfio-pci
+    probed_guid = None  # what its driver read when it was bound, as a number
+    probed_mac = None
+    rdma = None
+
+
+class Port(Record):
+    up = True
+    rate = None  # Gb/s
+    state = None  # overrides `up` in sysfs, as in "2: INIT"
+    enabled = True  # ip link set ... up
+    netdev = None
+    link_layer = None
+    mac = None
+    guid = None
+    counters = {}
+    down_after_activation = False  # the next reset or boot leaves it down
+
+
+class Pf(Record):
+    address = None
+    ports = None
+    driver = "auto"  # or None, or vfio-pci
+    rdma = None  # the name of its RDMA device
+    vfs = []  # a count, or Vf records
+    eswitch = "legacy"
+    autoprobe = True
+    holder = None  # guest, container or process, as for a Vf
+    guid = None
+    kept_vfs = []  # InfiniBand identities that the driver remembers over a change of count
+
+
+class Card(Record):
+    POSITIONAL = ("family", "firmware")
+    family = "connectx6dx"
+    firmware = None  # running
+    stored = None  # on flash
+    psid = None
+    original_psid = None
+    address = None  # of function 0
+    ports = 2  # a count, or Port records; afterwards see Card.all_ports
+    link_layer = None  # ethernet or infiniband
+    rate = None
+    vfs = []  # those of the first PF: a count, or Vf records; afterwards see Card.pfs[0].vfs
+    pfs = None
+    driver = "auto"  # of every PF
+    socket_direct = None  # the address of its second slot
+    virtual = False  # a VF, as a guest sees it
+    node_guid = None  # of a virtual card: 0, or xx:xx:xx:xx:xx:xx:xx:xx
+    recovery = False
+    device_id = None
+    identity = None  # a number that GUIDs, MACs and serial follow from; give two cards the same to clone one
+    serial = None
+    part_number = None
+    vpd = True
+    security = ""  # as in "secure-fw"
+    fw_ctrl = None  # whether the firmware controls burns: all but ConnectX-3 and Connect-IB
+    numa_node = 0
+    pcie_speed = None  # GT/s, as trained
+    pcie_width = 16
+    nvconfig = {}  # current values; booleans and enumerations as numbers
+    next_nvconfig = {}
+    read_only_settings = []
+    power_cycle_settings = ["INTERNAL_CPU_MODEL", "INTERNAL_CPU_OFFLOAD_ENGINE"]
+    vpi = None  # has LINK_TYPE settings; by default, InfiniBand cards do
+    reset_levels = [3, 4]
+    reset_syncs = None  # the first is the default
+    multi_host = False
+    bluefield_mode = "dpu"  # or nic
+    restricted = False  # a BlueField whose Arm side has restricted this host
+    reactivation = True  # whether the firmware supports `ir`
+    firmware_needs_power_cycle = False
+    burn_seconds = 0
+    burning = None  # the start of the burn that holds the flash semaphore
+
+    @property
+    def chip(self):
+        return catalog.chip(self.family)
+
+    @property
+    def all_ports(self):
+        return [port for pf in self.pfs for port in pf.ports]
+
+    @property
+    def base_mac(self):
+        return 0xB8CEF6000000 + self.identity * 16
+
+    @property
+    def base_guid(self):
+        return 0xB8CEF60300000000 + self.identity * 16
+
+    @property
+    def total_vfs(self):
+        return self.nvconfig.get("NUM_OF_VFS", 0) if self.nvconfig.get("SRIOV_EN") else 0
+
+    @property
+    def is_dpu(self):
+        return self.family.startswith("bluefield") and not self.nvconfig["INTERNAL_CPU_OFFLOAD_ENGINE"]
+
+
+class PciDevice(Record):
+    """Anything else on the bus. The defaults are a Mellanox PCIe bridge."""
+
+    POSITIONAL = ("address", "vendor", "device", "pci_class", "driver")
+    address = None
+    vendor = catalog.MELLANOX
+    device = 0x1979
+    pci_class = 0x060400
+    driver = "pcieport"
+
+
+class Link(Record):
+    POSITIONAL = ("name", "lower")
+    name = None
+    lower = []
+
+
+class Bond(Link):
+    """Both ports of one mlx5 Ethernet card in a bond share one RDMA device, mlx5_bond_N."""
+
+
+class Bridge(Link):
+    pass
+
+
+class Vlan(Link):
+    """Vlan("bond0.100", ["bond0"])"""
+
+
+class Driver(Record):
+    POSITIONAL = ("stack", "version")
+    stack = "inbox"  # as installed: inbox, mlnx_ofed, mlnx_en or doca
+    version = None  # as ofed_info spells it
+    loaded = None  # "inbox" or a module version, until the next boot; None is the installed one
+
+
+class Process(Record):
+    POSITIONAL = ("name", "files")
+    name = None
+    files = []  # what it has open
+    arguments = []
+    survives_reboot = True  # a service, which is started again
+
+
+class Fault(Record):
+    """Makes calls of a tool go wrong. The README lists the kinds."""
+
+    POSITIONAL = ("tool", "kind")
+    tool = None
+    kind = "fail"
+    match = ""  # only calls whose command line has all of these words in it
+    after = 0  # let this many matching calls pass first
+    times = None  # then affect this many; None is all
+    seconds = 0
+    message = None
+    status = None
+
+
+class Burn(Record):
+    tool = None
+    card = None  # its address
+    arguments = []
+    flags = []
+    image_psid = None
+    image_version = None
+    card_psid = None
+    before = None  # the stored version
+    outcome = "interrupted"  # or burnt, refused, failed, skipped; "interrupted" also while it runs
+    started = None
+    ended = None
+
+
+class Reset(Record):
+    tool = None
+    card = None
+    level = None
+    sync = None
+    worked = True
+    time = None
+
+
+class Host(Record):
+    POSITIONAL = ("name", "cards")
+    name = None
+    cards = []
+    driver = Driver()
+    os = "ubuntu 24.04"  # ID and VERSION_ID
+    kernel = "6.8.0-51-generic"
+    cpu = "intel"  # intel, amd or arm
+    cmdline = None
+    iommu_in_bios = True
+    iommu_on_by_default = False  # CONFIG_INTEL_IOMMU_DEFAULT_ON
+    sriov_in_bios = True
+    lockdown = "none"  # or integrity, confidentiality
+    guest = False
+    stateless = False
+    machine_id = None
+    modules = []  # loaded besides the adapters' own
+    processes = []  # names, or Process records
+    mounts = []  # lines of /proc/mounts
+    files = {}  # path: text, or (text, mode). Under /sys and /proc they are the kernel's; None hides one
+    pci = []
+    soft_roce = {}  # RDMA name: netdev
+    links = []
+    addresses = {}  # netdev: address/prefix
+    ssh_via = "eno1"  # the netdev that the route to the controller uses
+    log = []  # kernel messages: text, or (seconds since boot, text)
+    previous_log = None
+    uptime = 86400  # when it joins the fleet
+    user = "root"  # who logs in
+    sudo = True
+    python = None  # the path of a real interpreter
+    mft = False  # flint, mlxconfig and mlxfwreset, in place of mstflint's names
+    tool_version = "4.21.0"  # of mstflint or MFT
+    iproute2 = "6.1.0"  # before 4.14 no JSON; before 5.3 `mac`; before 5.5 no GUIDs; before 5.1 no devlink info
+    without = []  # tools that are not installed
+    faults = []
+    programs = {}  # name in /usr/bin: the path of a real program, or a script's text
+    binds = []  # real paths to show read-only at the same place
+    environment = {}
+    bootloader = None  # plain data for bootloaders.py
+    reachable = True
+    reboot_seconds = 0.5
+    comes_back = True  # from a reboot
+
+    # Kept by the simulator.
+    number = None
+    boots = 0  # since it joined the fleet
+    boot_id = None
+    booted_at = None
+    previous_booted_at = None
+    down_until = None
+    power_was_cut = False
+    active_units = []
+    burns = []
+    resets = []
+
+    @property
+    def architecture(self):
+        return "aarch64" if self.cpu == "arm" else "x86_64"
+
+    @property
+    def iommu(self):
+        """The mode in effect: disabled, translated or passthrough."""
+        enabled = self.iommu_on_by_default or self.cpu != "intel"
+        passthrough = False
+        for argument in self.cmdline.split(" -- ")[0].split():
+            key, _equals, value = argument.partition("=")
+            for option in value.split(","):
+                if key == f"{self.cpu}_iommu" and option in (("on", "off") if self.cpu == "intel" else ("off",)):
+                    enabled = option == "on"
+                elif key == "iommu" and self.cpu != "arm" and option == "off":
+                    return "disabled"
+                elif key == "iommu" and self.cpu != "arm" and option in ("pt", "nopt"):
+                    passthrough = option == "pt"
+                elif key == "iommu.passthrough":
+                    passthrough = option in ("1", "y", "Y", "on")
+        if not enabled or not self.iommu_in_bios or self.guest:
+            return "disabled"
+        return "passthrough" if passthrough else "translated"
+
+    def card(self, address):
+        """Return the card that has a PF at this address, or None."""
+        return next((card for card in self.cards for pf in card.pfs if pf.address == address), None)

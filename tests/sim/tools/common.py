@@ -1,0 +1,74 @@
+"""What the vendor's three tools share: their options, prompts and way to a card."""
+
+import fcntl
+import sys
+
+from .. import catalog, spelling, store, topology
+
+
+def parse(arguments, with_value):
+    """Split a command line into options, keyed by name without dashes, and words."""
+    options, words = {}, []
+    rest = iter(arguments)
+    for argument in rest:
+        if argument.startswith("-"):
+            name, equals, value = argument.lstrip("-").partition("=")
+            options[name] = value if equals else next(rest, "") if name in with_value else True
+        else:
+            words.append(argument)
+    for long, short in (("device", "d"), ("dev", "d"), ("image", "i"), ("yes", "y"), ("level", "l")):
+        if long in options:
+            options[short] = options.pop(long)
+    return options, words
+
+
+def at_least(call, version):
+    return spelling.parts(call.host.tool_version)[:2] >= spelling.parts(version)
+
+
+def locate(host, name):
+    """Return the card that -d names and None, or None and why it cannot be opened."""
+    name = name.removeprefix("pciconf-")
+    if name.startswith(("mlx4_", "mlx5_")):
+        function = next((device.function for device in topology.rdma_devices(host) if device.name == name), None)
+    elif ":" in name and "." in name:
+        function = topology.function_at(host, spelling.pci_address(name))
+    else:
+        return None, "Invalid argument"
+    if function is None:
+        return None, "No such file or directory"
+    if function.is_virtual or function.card.chip.vendor != catalog.MELLANOX or function.card.device_id:
+        return None, "Operation not supported"
+    return function.card, None
+
+
+def locked_down(call):
+    if call.host.lockdown == "none" or "mstflint_access" in call.host.modules:
+        return False
+    print("write counter to semaphore: Permission denied", file=sys.stderr)
+    return True
+
+
+def take_flash(card):
+    """Return the card's flash semaphore as an open file, or None while a burn holds it."""
+    try:
+        return store.lock("", f"flash-{card.address}", fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return None
+
+
+def flash_is_busy(call, card):
+    if "semaphore" in call.faults:
+        return True
+    if card.burning is None:
+        return False
+    semaphore = take_flash(card)
+    return semaphore is None or bool(semaphore.close())
+
+
+def confirm(options, question):
+    print(question, end="", flush=True)
+    if "y" in options or "no" in options:
+        print("y" if "y" in options else "n")
+        return "y" in options
+    return sys.stdin.readline().strip().lower() in ("y", "yes")

@@ -1,0 +1,90 @@
+"""devlink dev: info, eswitch, flash and reload."""
+
+from .. import spelling, topology
+from ..standin import Exit
+from .ip import at_least
+
+FAILURE = (1, "", "kernel answers: {reason}")
+
+
+def _words(call):
+    return [argument for argument in call.arguments if not argument.startswith("-")]
+
+
+def changes(call):
+    return {"flash", "reload", "set"} & set(_words(call))
+
+
+def refusal(reason, message=None):
+    return Exit(1, err=f"Error: {message}." if message else f"kernel answers: {reason}")
+
+
+def devlink(call):
+    if "-V" in call.arguments:
+        raise Exit(0, f"devlink utility, iproute2-{call.host.iproute2}")
+    subject, command, *rest = [*_words(call), "show", ""][: max(len(_words(call)), 2)]
+    if subject != "dev":
+        raise Exit(1, err=f'Object "{subject}" not found')
+    if command not in ("show", "info", "eswitch", "flash", "reload") or (
+        command in ("info", "flash") and not at_least(call, "5.1")
+    ):
+        raise Exit(1, err=f'Command "{command}" not found')
+    functions = [each for each in topology.functions(call.host) if each.bound and each.native_driver[:3] != "igb"]
+    if handle := next((word for word in rest if word.startswith("pci/")), None):
+        functions = [each for each in functions if f"pci/{each.address}" == handle]
+        if not functions:
+            raise refusal("No such device")
+    elif command not in ("show", "info"):
+        raise Exit(1, err='Devlink identification ("bus_name/dev_name") expected')
+    if command == "show":
+        return _show(call, "dev", {f"pci/{each.address}": {} for each in functions})
+    if command == "info":
+        able = [each for each in functions if each.native_driver != "mlx4_core"]
+        if handle and not able:
+            raise refusal("Operation not supported")
+        return _show(call, "info", {f"pci/{each.address}": _info(each) for each in able})
+    if not call.is_root:
+        raise refusal("Operation not permitted")
+    if functions[0].is_virtual or functions[0].native_driver != "mlx5_core":
+        raise refusal("Operation not supported")
+    if command == "eswitch" and rest[0] == "show":
+        if functions[0].pf.ports[0].link_layer != "ethernet":
+            raise refusal("Operation not supported")
+        mode = {"mode": functions[0].pf.eswitch, "inline-mode": "none", "encap-mode": "basic"}
+        if not _wants_json(call):
+            raise Exit(0, f"{handle}: " + " ".join(f"{key} {value}" for key, value in mode.items()))
+        return _show(call, "dev", {handle: mode})
+    from . import devlink_set
+
+    return getattr(devlink_set, command)(call, functions[0], dict(zip(rest[-2::-2], rest[::-2], strict=False)))
+
+
+def _info(function):
+    card = function.card
+    info = {"driver": function.native_driver}
+    if function.is_virtual:
+        return info
+    if function.native_driver != "mlx5_core":
+        return info | {"serial_number": card.serial, "versions": {"running": {"fw.mgmt": card.firmware}}}
+    running, stored = ({"fw.version": version, "fw": version} for version in (card.firmware, card.stored))
+    return info | {"versions": {"fixed": {"fw.psid": card.psid}, "running": running, "stored": stored}}
+
+
+def _wants_json(call):
+    return any(argument in ("-j", "--json", "-jp", "-pj") for argument in call.arguments)
+
+
+def _show(call, key, devices):
+    if _wants_json(call):
+        raise Exit(0, spelling.json({key: devices}))
+    _outline(devices, 0)
+
+
+def _outline(data, depth):
+    for key, value in data.items():
+        indent = " " * (0, 2, 6, 8)[depth]
+        if isinstance(value, dict):
+            print(f"{indent}{key}{':' if value else ''}")
+            _outline(value, depth + 1)
+        else:
+            print(f"{indent}{key} {value}")
