@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import subprocess
 from typing import Any, Iterator, List, Optional, Sequence
 
 from . import process
@@ -57,6 +58,25 @@ class LiveMachine(Machine):
     def execute(self, argv: Sequence[str], time_limit: Optional[float] = None) -> Output:
         """Run a command that changes the host. The caller judges the exit status."""
         return process.run(argv, time_limit or self.time_limit)
+
+    def execute_to_end(self, argv: Sequence[str], log: str, locks: Sequence[int], answer: str = "") -> Output:
+        """Run a command that nothing may cut short. It inherits the locks, and prints to a file: a pipe can break."""
+        with _reading(argv[0]), open(log, "wb") as file:
+            status = subprocess.run(
+                list(argv),
+                input=answer.encode(),
+                stdout=file,
+                stderr=subprocess.STDOUT,
+                env=process.environment(),
+                pass_fds=locks,
+                check=False,
+            ).returncode
+        return Output(argv[0], status, self.read_text(log), "")
+
+    def read_whole(self, path: str) -> bytes:
+        """Read a file that may be larger than any fact."""
+        with _reading(path), open(path, "rb") as file:
+            return file.read()
 
     def write_attribute(self, path: str, value: str) -> None:
         """Write a sysfs attribute. The kernel answers with an errno, so OSError is left to the caller."""

@@ -1,12 +1,22 @@
 """devlink, the kernel's own way to a card's firmware. It needs no vendor tool, and works under lockdown."""
 
 import json
-from typing import Any, Dict, NamedTuple, Optional
+from typing import Any, Dict, List, NamedTuple, Optional
 
 from ..errors import Unreadable
 from ..machine import Data, Machine
 from ..versions import spell_firmware
 
+FIRMWARE_FOLDER = "/lib/firmware"
+# What the kernel, or a devlink too old to know the action, says when it has touched nothing.
+_RELOAD_DECLINED = (
+    "requires reboot",
+    "unsupported",
+    "not supported",
+    "One of the hosts disabled reset",
+    "Unknown option",
+    "not found",
+)
 _VERSION_KEYS = ("fw.version", "fw", "fw.mgmt")
 
 
@@ -73,3 +83,17 @@ def _mapping(value: Any) -> Data:
 def _text(section: Data, key: str) -> Optional[str]:
     value = section.get(key)
     return value.strip() or None if isinstance(value, str) else None
+
+
+def flash_command(address: str, name: str) -> List[str]:
+    """The kernel looks for name under FIRMWARE_FOLDER, and takes MFA2 only."""
+    return ["devlink", "dev", "flash", f"pci/{address}", "file", name]
+
+
+def activate_command(address: str) -> List[str]:
+    """A plain reload restarts the driver and loads no firmware."""
+    return ["devlink", "dev", "reload", f"pci/{address}", "action", "fw_activate"]
+
+
+def declined_reload(text: str) -> bool:
+    return any(phrase in text for phrase in _RELOAD_DECLINED)

@@ -1,15 +1,17 @@
 """mstconfig, and mlxconfig, its twin from the vendor's MFT package."""
 
 import re
-from typing import Dict, List, NamedTuple, Optional, Sequence
+from typing import Dict, List, NamedTuple, Optional, Sequence, Tuple
 
-from ..machine import Machine
+from ..live import LiveMachine
+from ..machine import Machine, Output
 from . import vendor
 
 PROGRAMS = ("mstconfig", "mlxconfig")
 _COLUMNS = {"Default": "default", "Current": "current", "Next Boot": "next_boot"}
 _ROW = re.compile(r"(?:\*?RO\s+|\*\s+|\s+)([A-Za-z]\w*(?:\[\d+\])?.*)")
 _NAME_WIDTHS = (36, 48)
+_WRITE_SECONDS = 600.0
 
 Settings = Dict[str, Dict[str, Optional[str]]]
 
@@ -27,9 +29,14 @@ class Configuration(NamedTuple):
 
 def query(machine: Machine, address: str, names: Sequence[str] = ()) -> Configuration:
     """Read all settings, or the named ones, which is the only way to see the elements of an array."""
+    return query_by(machine, address, names)[1]
+
+
+def query_by(machine: Machine, address: str, names: Sequence[str] = ()) -> Tuple[str, Configuration]:
+    """Query a card, and name the program that could."""
     topic = " ".join(["query", *names])
     output = vendor.ask(machine, PROGRAMS, address, ["-e", "query", *names], topic, usable=_has_settings)
-    return parse_query(output.stdout)
+    return output.program, parse_query(output.stdout)
 
 
 def _has_settings(text: str) -> bool:
@@ -80,3 +87,13 @@ def pending(settings: Settings) -> List[str]:
         for name, values in settings.items()
         if values["current"] and values["next_boot"] and values["current"] != values["next_boot"]
     ]
+
+
+def write(machine: LiveMachine, program: str, address: str, values: Dict[str, str]) -> Output:
+    """Set values in one call, so that the tool checks its rules against all of them."""
+    pairs = [f"{name}={value}" for name, value in values.items()]
+    return machine.execute([program, "-d", address, "-y", "set", *pairs], _WRITE_SECONDS)
+
+
+def asks_for_power_cycle(text: str) -> bool:
+    return bool(re.search(r"^-I-.*power.cycle", text, re.IGNORECASE | re.MULTILINE))

@@ -1,14 +1,18 @@
 """mstflint, and flint, its twin from the vendor's MFT package."""
 
 import re
-from typing import Dict, List, NamedTuple, Optional
+from typing import Dict, List, NamedTuple, Optional, Tuple
 
 from ..addresses import is_assigned, spell_guid, spell_mac
-from ..machine import Machine
+from ..errors import Refused
+from ..live import LiveMachine
+from ..machine import Machine, Output
 from ..versions import spell_firmware
 from . import vendor
 
 PROGRAMS = ("mstflint", "flint")
+VERSION_PROMPT_DECLINED = 7
+_SLOW_SECONDS = 1800.0
 _UID_TABLE_HEADER = re.compile(r"(UID|Node)\s+(GuidsNumber|Port1)")
 
 
@@ -30,8 +34,7 @@ class Query(NamedTuple):
 
 
 def query(machine: Machine, address: str) -> Query:
-    output = vendor.ask(machine, PROGRAMS, address, ["query", "full"], "query", usable=_is_answer)
-    return parse_query(output.checked().stdout)
+    return query_by(machine, address)[1]
 
 
 def _is_answer(text: str) -> bool:
@@ -83,3 +86,61 @@ def _base_address(fields: Dict[str, str]) -> Optional[str]:
             if is_assigned(address):
                 return address
     return None
+
+
+class Burn(NamedTuple):
+    """What a burn printed. Its "Done." and "OK" also come before failures, so they count for nothing."""
+
+    on_flash: Optional[str]
+    new: Optional[str]
+    error: Optional[str]
+    failsafe: bool
+    prompted: bool
+    blocked_by_pending_image: bool
+
+
+def parse_burn(text: str) -> Burn:
+    fields = _fields(text)
+    # A declined prompt leaves its error on the line of the question.
+    error = re.search(r"-E- *(.*\S)", text)
+    return Burn(
+        on_flash=spell_firmware(fields.get("Current FW version on flash")),
+        new=spell_firmware(fields.get("New FW version")),
+        error=error.group(1) if error else None,
+        failsafe="will not be failsafe" not in text,
+        prompted="(y/n)" in text,
+        blocked_by_pending_image=bool(error) and "pending reset" in text,
+    )
+
+
+def burn_command(program: str, address: str, image: str) -> List[str]:
+    """Never with -y, which agrees to every question, a burn that is not failsafe among them."""
+    return [program, "-d", address, "-i", image, "burn"]
+
+
+def query_by(machine: Machine, address: str) -> Tuple[str, Query]:
+    """Query a card, and name the program that could."""
+    output = vendor.ask(machine, PROGRAMS, address, ["query", "full"], "query", usable=_is_answer)
+    return output.program, parse_query(output.checked().stdout)
+
+
+def query_image(machine: Machine, program: str, image: str) -> Query:
+    return parse_query(machine.run(f"{program}.image", image, [program, "-i", image, "query"]).checked().stdout)
+
+
+def verify_image(machine: LiveMachine, program: str, image: str) -> bool:
+    """Raise Refused for a damaged image. False for an encrypted one that this release cannot look into."""
+    output = machine.execute([program, "-i", image, "verify"], _SLOW_SECONDS)
+    if output.status != 0 and "Cannot verify an encrypted" not in output.stdout:
+        raise Refused(f"The image fails verification ({output.complaint()}). Get a fresh copy of it.")
+    return output.status == 0
+
+
+def read_flash(machine: LiveMachine, program: str, address: str, path: str) -> Output:
+    """The tool empties the file before it tries, so path must hold nothing of value."""
+    return machine.execute([program, "-d", address, "ri", path], _SLOW_SECONDS)
+
+
+def reactivate_command(program: str, address: str) -> List[str]:
+    """Make the running image the one to boot again, which frees the place of a pending one."""
+    return [program, "-d", address, "ir"]

@@ -1,0 +1,82 @@
+# Copyright: rdma.fabric maintainers
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+"""Read the task's images on the controller, and hand them to the burn."""
+
+import os
+from collections.abc import Iterator
+
+from ansible.errors import AnsibleError
+from ansible.plugins.action import ActionBase
+
+from ..module_utils.errors import FabricError, Refused
+from ..module_utils.firmware import arguments
+from ..module_utils.firmware.arguments import Order
+from ..module_utils.firmware.results import burn_result, task_result
+from ..module_utils.machine import Data
+from ..plugin_utils.burning import BurnOrder, burn, variable
+from ..plugin_utils.images.cache import Cache
+from ..plugin_utils.images.catalogue import Source, load_catalogue
+from ..plugin_utils.images.contents import contents_of
+
+_CACHE_DIR = "~/.cache/rdma-fabric"
+
+
+class ActionModule(ActionBase):
+    _supports_check_mode = True
+
+    def run(self, tmp: str | None = None, task_vars: Data | None = None) -> Data:
+        super().run(tmp, task_vars)
+        task_vars = task_vars or {}
+        spec = {name: option for name, option in arguments.SPEC.items() if name != "collected"}
+        params = self.validate_argument_spec(spec, **arguments.RULES)[1]  # type: ignore[no-untyped-call]
+        try:
+            wanted = arguments.orders_of(params)
+        except FabricError as error:
+            return task_result([], []) | {"failed": True, "msg": str(error)}
+        cache_dir = variable(self, task_vars, "fabric_cache_dir") or _CACHE_DIR
+        orders: list[BurnOrder] = []
+        unreadable = []
+        for order in wanted:
+            try:
+                orders += self._offers(order, cache_dir)
+            except (FabricError, AnsibleError) as error:
+                unreadable.append(burn_result([order.device], order.device, failed=True, msg=str(error)))
+        if unreadable:  # before any burn: the same card may be named again, with an image that can be read
+            return task_result(unreadable, [])
+        return burn(self, task_vars, orders, params["stateless"], params["state_dir"])
+
+    def _offers(self, order: Order, cache_dir: str) -> Iterator[BurnOrder]:
+        """Offer the card every image in the file; its PSID picks."""
+        if order.remote_src:
+            yield BurnOrder(
+                order.device,
+                order.image,
+                order.checksum,
+                order.psid,
+                order.version,
+                order.format,
+                order.allow_downgrade,
+                remote_src=True,
+            )
+            return
+        path = self._find_needle("files", os.path.expanduser(order.image))  # type: ignore[no-untyped-call]
+        digest = contents_of(path, Cache(cache_dir)).sha256
+        if order.checksum and digest != order.checksum:
+            raise Refused(f"{path} has SHA-256 {digest}, not {order.checksum}. Get a fresh copy of it.")
+        catalogue = load_catalogue([Source(path)], cache_dir)
+        images = [
+            image
+            for image in catalogue.images
+            if order.psid in (None, image.psid)
+            and order.version in (None, image.version)
+            and order.format in (None, image.format)
+        ]
+        if not images:
+            held = [f"It holds {image.version} for {image.psid} ({image.format})." for image in catalogue.images]
+            reasons = [skipped.reason for skipped in catalogue.skipped]
+            raise Refused(" ".join([f"{path} has no image that fits the task.", *held[:10], *reasons[:10]]))
+        for image in images:
+            yield BurnOrder(
+                order.device, image.path, image.sha256, image.psid, image.version, image.format, order.allow_downgrade
+            )

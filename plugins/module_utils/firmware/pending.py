@@ -1,0 +1,45 @@
+"""What only the journal knows of pending settings: a need for a power cycle, and on ConnectX-3 any at all."""
+
+from typing import Collection, List, Sequence
+
+from .. import journal
+from ..errors import FabricError
+from ..machine import Data, Machine
+from . import gates
+
+POWER_CYCLE_ASKED = gates.Activation(gates.POWER_CYCLE, "The card asked for a power cycle. Power-cycle the host.")
+
+
+def history(machine: Machine) -> List[Data]:
+    """Return the host's journal, each entry marked with whether it is of this boot."""
+    boot_id = journal.boot_id(machine)
+    return [dict(entry, this_boot=entry.get("boot_id") == boot_id) for entry in journal.read(machine)]
+
+
+def _of_card(entries: Sequence[Data], adapter: Data) -> List[Data]:
+    return [entry for entry in entries if entry.get("device") in adapter["functions"]]
+
+
+def unloaded(entries: Sequence[Data], adapter: Data) -> List[str]:
+    """Name the settings that were written since the card was last reset or the host booted."""
+    names: List[str] = []
+    for entry in _of_card(entries, adapter):
+        if entry["action"] == "reset" and not entry.get("failed"):
+            names = []
+        elif entry["action"] == "nvconfig" and entry["this_boot"]:
+            names += entry.get("written", [])
+    return sorted(set(names))
+
+
+def needs_power_cycle(entries: Sequence[Data], adapter: Data, names: Collection[str]) -> bool:
+    """Tell whether the card asked for one when any of these settings was last written."""
+    last = {name: entry for entry in _of_card(entries, adapter) for name in entry.get("written", [])}
+    return any(last[name].get("activation") == gates.POWER_CYCLE for name in names if name in last)
+
+
+def write_journal(result: Data) -> None:
+    """Append a task's entries. If that fails the task does, and still tells what it changed."""
+    try:
+        journal.append(result["journal"])
+    except FabricError as error:
+        result.update(failed=True, msg=f"{result['msg']} The change is not journalled. {error}")

@@ -1,0 +1,30 @@
+"""The result of a task that changes several cards."""
+
+from typing import List, Sequence
+
+from ..machine import Data
+
+
+def task_result(cards: Sequence[Data], entries: Sequence[Data]) -> Data:
+    """Fail if any card did, and still tell of them all."""
+    failed = [card for card in cards if card["failed"]]
+    return {
+        "changed": any(card["changed"] for card in cards),
+        "failed": bool(failed),
+        "msg": " ".join(f"{card['device']}: {card['msg']}" for card in failed or cards),
+        "cards": list(cards),
+        "journal": list(entries),
+    }
+
+
+def diff(device: str, before: Data, after: Data) -> Data:
+    return {"before_header": device, "after_header": device, "before": before, "after": after}
+
+
+def card_result(device: str, **values: object) -> Data:
+    return {"device": device, "changed": False, "failed": False, "msg": "", **values}
+
+
+def burn_result(names: List[str], device: str, **values: object) -> Data:
+    unknown = dict.fromkeys(("psid", "from", "to", "replaced", "activation", "backup"))
+    return card_result(device, **{"names": names, **unknown, **values})

@@ -1,0 +1,100 @@
+"""mstfwreset, and mlxfwreset, its twin from the vendor's MFT package."""
+
+import re
+from typing import Dict, List, NamedTuple, Optional, Tuple
+
+from ..machine import Machine
+from . import vendor
+
+PROGRAMS = ("mstfwreset", "mlxfwreset")
+LIVE_PATCH, PCI_RESET = 0, 3
+_FULL_CHIP = 0
+_HEADING = re.compile(r"Reset[- ](levels|types|sync|request)\b", re.IGNORECASE)
+_ROW = re.compile(r"(\d+): .*-\s*(Not )?Supported\s*(\(default\))?", re.IGNORECASE)
+# What the tool says when it stops before it has asked the card to reset.
+_DECLINED = ("is not supported", "supports only reset-level", 'stop "opensm"', "3rd party driver", "Unsupported Device")
+
+
+class Choices(NamedTuple):
+    supported: List[int]
+    default: Optional[int]
+
+
+class Support(NamedTuple):
+    """What the card can do in its present state. Old releases list only levels."""
+
+    levels: Choices
+    types: Choices
+    sync: Choices
+
+
+class Reset(NamedTuple):
+    """What a reset printed. `claims_loaded` is also printed when the tool does not know, so it proves nothing."""
+
+    level: Optional[int]
+    claims_loaded: bool
+    reboots_host: bool
+    error: Optional[str]
+    declined: bool
+
+
+def query(machine: Machine, address: str) -> Tuple[str, Support]:
+    """Ask what a card supports, and name the program that could."""
+    output = vendor.ask(machine, PROGRAMS, address, ["query"], "query", usable=_lists_levels)
+    return output.program, parse_query(output.stdout)
+
+
+def _lists_levels(text: str) -> bool:
+    return bool(_sections(text).get("levels"))
+
+
+def parse_query(text: str) -> Support:
+    sections = _sections(text)
+    return Support(*(_choices(sections.get(name, [])) for name in ("levels", "types", "sync")))
+
+
+def _sections(text: str) -> Dict[str, List[Tuple[int, bool, bool]]]:
+    """Give each heading its rows: the number, and whether it is supported and the default."""
+    sections: Dict[str, List[Tuple[int, bool, bool]]] = {}
+    rows: List[Tuple[int, bool, bool]] = []
+    for line in map(str.strip, text.splitlines()):
+        heading, row = _HEADING.match(line), _ROW.fullmatch(line)
+        if heading:
+            rows = sections.setdefault(heading.group(1).lower(), [])
+        elif row:
+            rows.append((int(row.group(1)), not row.group(2), bool(row.group(3))))
+    return sections
+
+
+def _choices(rows: List[Tuple[int, bool, bool]]) -> Choices:
+    return Choices(
+        [number for number, supported, _default in rows if supported],
+        next((number for number, _supported, default in rows if default), None),
+    )
+
+
+def reset_command(program: str, address: str, support: Support, live: bool) -> Optional[List[str]]:
+    """Return the lightest reset, or None if there is none. Always with a level: left to itself the tool may reboot."""
+    if live and LIVE_PATCH in support.levels.supported:
+        options = ["--level", str(LIVE_PATCH)]
+    elif PCI_RESET in support.levels.supported:
+        options = ["--level", str(PCI_RESET)]
+        if _FULL_CHIP in support.types.supported:
+            options += ["--type", str(_FULL_CHIP)]
+        elif support.types.supported:
+            return None
+    else:
+        return None
+    return [program, "-d", address, *options, "-y", "reset"]
+
+
+def parse_reset(text: str) -> Reset:
+    level = re.search(r"reset level for device.*\s+(\d+):", text)
+    error = re.search(r"-E- *(.*\S)", text)
+    return Reset(
+        level=int(level.group(1)) if level else None,
+        claims_loaded="FW was loaded successfully" in text,
+        reboots_host="Sending reboot command" in text,
+        error=error.group(1) if error else None,
+        declined=bool(error) and any(phrase in text for phrase in _DECLINED),
+    )
