@@ -1,0 +1,62 @@
+"""Reach a scheduler, and look up any number of nodes in one go."""
+
+import re
+from typing import Dict, Optional, Sequence
+
+from ..errors import FabricError, Refused, Unreadable
+from ..live import LiveMachine
+from ..machine import Data
+from ..tools import kubectl, slurm
+from .kubernetes import Kubernetes
+from .marks import Scheduler, Status
+from .slurm import Slurm
+
+NAMES = ("slurm", "kubernetes")
+TIME_LIMIT = 120.0
+_NODE_NAME = re.compile(r"\w[\w.-]*", re.ASCII)
+
+
+def connect(
+    machine: LiveMachine, scheduler: str, command: Optional[Sequence[str]], delete_emptydir_data: bool = False
+) -> Scheduler:
+    if scheduler == "slurm":
+        return Slurm(machine, command or [slurm.PROGRAM])
+    return Kubernetes(machine, command or [kubectl.PROGRAM], delete_emptydir_data)
+
+
+def look_up(
+    machine: LiveMachine, scheduler: str, command: Optional[Sequence[str]], nodes: Sequence[str]
+) -> Dict[str, Data]:
+    """Describe each node. One that the scheduler does not know has `known` false, and never passes for idle."""
+    found = read(connect(machine, scheduler, command), nodes)
+    return {node: {**describe(found.get(node, Status(None, None, True))), "known": node in found} for node in nodes}
+
+
+def describe(status: Status) -> Data:
+    return {"mark": status.mark, "reason": status.reason, "busy": status.busy}
+
+
+def is_node_name(name: str) -> bool:
+    """Slurm would take a range, a list or ALL for many nodes, and either tool a leading dash for an option."""
+    return bool(_NODE_NAME.fullmatch(name)) and name.upper() != "ALL"
+
+
+def read(scheduler: Scheduler, nodes: Sequence[str]) -> Dict[str, Status]:
+    try:
+        return scheduler.read(nodes[0] if len(nodes) == 1 and is_node_name(nodes[0]) else None)
+    except Unreadable as failure:
+        raise FabricError(
+            f"The scheduler's state cannot be read: {failure}. "
+            f"Check that `{scheduler.command[0]}` runs on this host as this user, and reaches the scheduler."
+        ) from None
+
+
+def read_known(scheduler: Scheduler, nodes: Sequence[str]) -> Dict[str, Status]:
+    found = read(scheduler, nodes)
+    unknown = [node for node in nodes if node not in found or not is_node_name(node)]
+    if unknown:
+        raise Refused(
+            f"The scheduler knows no node called {', '.join(map(repr, unknown))}. "
+            "Give each node's own name as the scheduler spells it, without ranges."
+        )
+    return {node: found[node] for node in nodes}

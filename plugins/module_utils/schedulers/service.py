@@ -1,0 +1,117 @@
+"""Take nodes out of service and return them, without ever touching a mark that is not ours."""
+
+import time
+from typing import Dict, List, Optional, Sequence
+
+from ..errors import FabricError
+from ..machine import Data
+from . import fleet
+from .marks import FOREIGN, HELD, OURS, Scheduler, Status, spell_reason
+
+STATES = ("drained", "resumed", "held")
+_WRITE_ATTEMPTS = 5
+_LONGEST_PAUSE = 15.0
+_LONGEST_EVICTION = 30.0
+
+
+def wanted(state: str, seen: Status, text: str) -> Status:
+    """Return what a node should look like. A drain keeps a hold: else a run cut short would hide the failure."""
+    if seen.mark == FOREIGN or (state == "drained" and seen.mark == HELD):
+        return seen
+    if state == "resumed":
+        return seen._replace(mark=None, reason=None)
+    mark = HELD if state == "held" else OURS
+    return seen._replace(mark=mark, reason=spell_reason(mark, text))
+
+
+class Change:
+    """One state, brought about on some nodes."""
+
+    def __init__(self, scheduler: Scheduler, nodes: Sequence[str], state: str, text: str) -> None:
+        self._scheduler = scheduler
+        self._state = state
+        self._text = text
+        self._before = fleet.read_known(scheduler, nodes)
+        self._now = dict(self._before)
+        self._obstacles: Dict[str, Optional[str]] = {}
+        self._changed = False
+
+    def predict(self) -> Data:
+        self._now = {node: wanted(self._state, seen, self._text) for node, seen in self._before.items()}
+        self._changed = self._now != self._before
+        if self._state == "drained":
+            self._obstacles = {node: "it has work to finish" for node, seen in self._now.items() if seen.busy}
+        return self._result()
+
+    def apply(self, wait: float) -> Data:
+        for position, node in enumerate(self._before):
+            if position:  # the writes before this one took time
+                self._refresh([node])
+            self._mark(node)
+        if self._state == "drained":
+            self._wait(wait)
+        return self._result()
+
+    def _refresh(self, nodes: Sequence[str]) -> None:
+        self._now.update(fleet.read_known(self._scheduler, nodes))
+
+    def _mark(self, node: str) -> None:
+        """Write and read back, until the node is as wanted or has become somebody else's."""
+        for attempts_left in range(_WRITE_ATTEMPTS, -1, -1):
+            seen = self._now[node]
+            goal = wanted(self._state, seen, self._text)
+            if goal == seen:
+                return
+            if attempts_left:
+                self._changed |= self._scheduler.write(node, seen, goal.reason)
+                self._refresh([node])
+        raise FabricError(f"{node} did not stay {self._state}. Find what else keeps changing it, and run again.")
+
+    def _wait(self, seconds: float) -> None:
+        deadline = time.monotonic() + seconds
+        pause = 0.25
+        while self._vacate(deadline) and time.monotonic() < deadline:
+            time.sleep(max(min(pause, deadline - time.monotonic()), 0))
+            pause = min(pause * 1.5, _LONGEST_PAUSE)
+            self._look_again()
+
+    def _vacate(self, deadline: float) -> List[str]:
+        """Give each node a turn, and return those still worth waiting for."""
+        marked = [node for node, seen in self._now.items() if seen.mark]
+        for node in marked:
+            turn = min(deadline - time.monotonic(), _LONGEST_EVICTION) / len(marked)
+            self._obstacles[node] = self._scheduler.vacate(node, self._now[node], turn)
+        if any(self._now[node].busy and not self._obstacles[node] for node in marked):
+            self._look_again()  # an eviction took time, in which the mark may have changed
+            for node in marked:
+                if self._now[node].busy:
+                    self._obstacles[node] = self._obstacles[node] or "new work has arrived"
+        return [node for node in marked if self._obstacles[node] and self._now[node].mark]
+
+    def _look_again(self) -> None:
+        """Step in where a foreign mark has gone. Where somebody lifted ours, they want the node in service."""
+        foreign = [node for node, seen in self._now.items() if seen.mark == FOREIGN]
+        self._refresh(list(self._now))
+        for node in foreign:
+            self._mark(node)
+
+    def _report(self, node: str) -> Data:
+        seen = self._now[node]
+        if self._state == "drained":
+            detail = self._obstacles.get(node) if seen.mark else "somebody returned it to service during the wait"
+            outcome = "busy" if detail else "drained"
+        elif seen.mark == FOREIGN:
+            outcome, detail = "left", "its mark is not ours"
+        else:
+            outcome, detail = self._state, None
+        return {"outcome": outcome, "mark": seen.mark, "reason": seen.reason, "detail": detail}
+
+    def _result(self) -> Data:
+        reports = {node: self._report(node) for node in self._now}
+        worst = min(reports.values(), key=lambda report: report["outcome"] == self._state)
+        diff = {"before": _marks(self._before), "after": _marks(self._now)}
+        return {**worst, "changed": self._changed or self._scheduler.has_evicted, "nodes": reports, "diff": diff}
+
+
+def _marks(nodes: Dict[str, Status]) -> Data:
+    return {node: {"mark": seen.mark, "reason": seen.reason} for node, seen in nodes.items()}

@@ -1,0 +1,103 @@
+#!/usr/bin/python
+# Copyright: rdma.fabric maintainers
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+DOCUMENTATION = r"""
+module: scheduler_node_info
+short_description: Tell which nodes are busy or out of service in Slurm or Kubernetes
+version_added: 1.0.0
+description:
+  - Looks up any number of nodes with one call of C(scontrol), or two of C(kubectl).
+  - A look-up that fails or comes back empty fails the task. A node that the scheduler does not know does not.
+author: rdma.fabric maintainers (!UNKNOWN)
+attributes:
+  check_mode:
+    description: Can run in check mode.
+    support: full
+    details: Nothing is changed in any mode.
+  diff_mode:
+    description: Returns what has changed in diff mode.
+    support: N/A
+    details: Nothing is changed.
+options:
+  scheduler:
+    description: The scheduler.
+    type: str
+    choices: [slurm, kubernetes]
+    required: true
+  nodes:
+    description: One node or several, as the scheduler names them. Ranges are not expanded.
+    type: list
+    elements: str
+    aliases: [node]
+    required: true
+  command:
+    description:
+      - The start of the command line, such as V([/opt/slurm/bin/scontrol]) or V([kubectl, --context, prod]).
+        Without it, C(scontrol) or C(kubectl) is looked for on the path.
+    type: list
+    elements: str
+  time_limit:
+    description: The seconds that one call of the command may take.
+    type: float
+    default: 120
+seealso:
+  - module: rdma.fabric.scheduler_node
+"""
+
+EXAMPLES = r"""
+- name: Look up the compute nodes
+  rdma.fabric.scheduler_node_info:
+    scheduler: slurm
+    nodes: "{{ groups.compute }}"
+  register: slurm
+"""
+
+RETURN = r"""
+nodes:
+  description: Each node that was asked for, by name.
+  returned: success
+  type: dict
+  contains:
+    known:
+      description: Whether the scheduler has such a node. If not, it counts as busy and its mark means nothing.
+      type: bool
+    mark:
+      description: Whose mark keeps it out of service, V(ours), V(held) or V(foreign). V(null) for a node in service.
+      type: str
+    reason:
+      description: The mark's reason, or V(null).
+      type: str
+    busy:
+      description: Whether it has jobs that run or complete, or pods that a drain would have to move.
+      type: bool
+"""
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils.boundary import finish
+from ..module_utils.live import LiveMachine
+from ..module_utils.machine import Data
+from ..module_utils.schedulers import fleet
+
+
+def observe(params: Data) -> Data:
+    machine = LiveMachine(params["time_limit"])
+    return {"changed": False, "nodes": fleet.look_up(machine, params["scheduler"], params["command"], params["nodes"])}
+
+
+def main() -> None:
+    module = AnsibleModule(
+        argument_spec={
+            "scheduler": {"type": "str", "choices": list(fleet.NAMES), "required": True},
+            "nodes": {"type": "list", "elements": "str", "aliases": ["node"], "required": True},
+            "command": {"type": "list", "elements": "str"},
+            "time_limit": {"type": "float", "default": fleet.TIME_LIMIT},
+        },
+        supports_check_mode=True,
+    )
+    finish(module, lambda: observe(module.params))
+
+
+if __name__ == "__main__":
+    main()

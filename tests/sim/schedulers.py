@@ -1,0 +1,181 @@
+"""A stand-in Slurm for the controller's side: `scontrol` and `squeue` over one state file for a whole fleet.
+
+    slurm = Slurm(tmp_path / "slurm", ["node1", "node2"])
+    slurm.submit("node1", seconds=2)  # pass slurm.command to the product
+
+It follows Slurm 22.05, and runs as a script that imports nothing of the simulator, so that a call is cheap.
+"""
+
+import contextlib
+import fcntl
+import json
+import os
+import sys
+import time
+
+_UNREACHABLE = "slurm_load_node error: Unable to contact slurm controller (connect failure)"
+
+
+@contextlib.contextmanager
+def _opened(folder):
+    """Yield the state under a lock. It is replaced in one step, since callers get killed."""
+    path = f"{folder}/state.json"
+    with open(f"{folder}/lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        with open(path) as file:
+            before = file.read()
+        state = json.loads(before)
+        yield state
+        if json.dumps(state) != before:
+            with open(f"{path}.new", "w") as file:
+                json.dump(state, file)
+            os.replace(f"{path}.new", path)
+
+
+def _jobs(node, suspended=False):
+    running = (job for job in node["jobs"] if job["ends"] is None or job["ends"] > time.time())
+    return [job for job in running if job["suspended"] == suspended]
+
+
+def _states(node):
+    base = "DOWN" if node["down"] else "ALLOCATED" if _jobs(node) else "IDLE"
+    return [base] + ["DRAIN"] * node["drain"]
+
+
+def _update(state, name, action, reason, by):
+    """Return whether slurmctld would accept the change."""
+    node = state["nodes"][name]
+    if action == "RESUME" and not (node["drain"] or node["down"]):
+        return False
+    entry = {"time": time.time(), "node": name, "state": action, "reason": reason, "by": by}
+    state["log"].append(entry | {"previous_reason": node["reason"], "busy": bool(_jobs(node))})
+    changes = {"RESUME": {"drain": False, "down": False}, "DRAIN": {"drain": True}, "DOWN": {"down": True, "jobs": []}}
+    node.update(changes[action], reason=reason)
+    return True
+
+
+class Slurm:
+    def __init__(self, folder, nodes):
+        self._folder = os.path.abspath(folder)
+        os.makedirs(folder)
+        idle = {"drain": False, "down": False, "reason": None, "jobs": []}
+        with open(f"{folder}/state.json", "w") as file:
+            json.dump({"nodes": dict.fromkeys(nodes, idle), "log": [], "faults": [], "last_job": 0}, file)
+        for program in ("scontrol", "squeue"):
+            with open(f"{folder}/{program}", "w") as file:
+                file.write(f'#!/bin/sh\nexec "{sys.executable}" -IS "{__file__}" "{self._folder}" {program} "$@"\n')
+            os.chmod(f"{folder}/{program}", 0o755)
+        self.command = [f"{self._folder}/scontrol"]
+
+    def submit(self, node, seconds=None, suspended=False):
+        """Start a job that ends after some seconds, or never."""
+        with _opened(self._folder) as state:
+            state["last_job"] += 1
+            ends = None if seconds is None else time.time() + seconds
+            state["nodes"][node]["jobs"].append({"id": state["last_job"], "ends": ends, "suspended": suspended})
+
+    def end_jobs(self, node):
+        with _opened(self._folder) as state:
+            state["nodes"][node]["jobs"] = []
+
+    def drain(self, node, reason, state="DRAIN"):
+        """Mark a node DRAIN or DOWN, as an administrator or an earlier run did."""
+        with _opened(self._folder) as whole:
+            _update(whole, node, state, reason, "administrator")
+
+    def resume(self, node):
+        with _opened(self._folder) as state:
+            _update(state, node, "RESUME", None, "administrator")
+
+    def fail(self, verb="show", node=None, after=0, times=None, empty=False):
+        """Make `show` or `update` fail, or print nothing and succeed. With a node, only the calls that name it."""
+        with _opened(self._folder) as state:
+            state["faults"].append({"verb": verb, "node": node, "after": after, "times": times, "empty": empty})
+
+    def heal(self):
+        with _opened(self._folder) as state:
+            state["faults"] = []
+
+    def state(self, node):
+        """Return a node's base state and flags, such as {"IDLE", "DRAIN"}."""
+        with _opened(self._folder) as state:
+            return set(_states(state["nodes"][node]))
+
+    def reason(self, node):
+        with _opened(self._folder) as state:
+            return state["nodes"][node]["reason"]
+
+    def changes(self, node=None, by="scontrol"):
+        """Return the log: time, node, state, reason, previous_reason, and whether the node was busy."""
+        with _opened(self._folder) as state:
+            return [entry for entry in state["log"] if entry["by"] == by and node in (None, entry["node"])]
+
+
+def _fault(state, verb, name):
+    for fault in state["faults"]:
+        if fault["verb"] != verb or fault["node"] not in (None, name) or fault["times"] == 0:
+            continue
+        if fault["after"]:
+            fault["after"] -= 1
+            continue
+        fault["times"] = fault["times"] and fault["times"] - 1
+        return (0, "", "") if fault["empty"] else (1, "", _UNREACHABLE)
+    return None
+
+
+def _describe(name, node):
+    lines = [
+        f"NodeName={name} Arch=x86_64 CoresPerSocket=1 ",
+        f"CPUAlloc={2 * bool(_jobs(node))} CPUEfctv=2 CPUTot=2 CPULoad=0.00",
+        f"NodeAddr={name} NodeHostName={name} Version=22.05.8",
+        f"State={'+'.join(_states(node))} ThreadsPerCore=1 TmpDisk=0 Weight=1 Owner=N/A MCS_label=N/A",
+        "Partitions=all ",
+    ]
+    if node["reason"]:
+        lines.append(f"Reason={node['reason']} [root@{time.strftime('%Y-%m-%dT%H:%M:%S')}]")
+    return "\n   ".join(lines) + "\n\n"
+
+
+def _show(state, name):
+    nodes = state["nodes"]
+    if name and name not in nodes:
+        return 1, f"Node {name} not found\n", ""
+    return 0, "".join(_describe(each, nodes[each]) for each in ([name] if name else nodes)), ""
+
+
+def _set(state, settings):
+    name, action, reason = settings.get("nodename"), settings.get("state", "").upper(), settings.get("reason")
+    if action in ("DRAIN", "DOWN") and not reason:
+        return 1, "", "You must specify a reason when DOWNING or DRAINING a node. Request denied"
+    if name not in state["nodes"]:
+        return 1, "", "slurm_update error: Invalid node name specified"
+    if action not in ("DRAIN", "DOWN", "RESUME") or not _update(state, name, action, reason, "scontrol"):
+        return 1, "", "slurm_update error: Invalid node state specified"
+    return 0, "", ""
+
+
+def _answer(state, program, arguments):
+    """Return the exit status, stdout and stderr."""
+    words = [word for word in arguments if not word.startswith("-")]
+    settings = {key.lower(): value for key, _equals, value in (word.partition("=") for word in arguments)}
+    if program == "squeue":
+        jobs = _jobs(state["nodes"][settings["--nodelist"]], suspended=settings.get("--states") == "SUSPENDED")
+        return 0, "".join(f"{job['id']}\n" for job in jobs), ""
+    if words[:2] == ["show", "node"]:
+        name = next(iter(words[2:]), None)
+        return _fault(state, "show", name) or _show(state, name)
+    if words[:1] == ["update"]:
+        return _fault(state, "update", settings.get("nodename")) or _set(state, settings)
+    return 1, "", f"invalid keyword: {' '.join(words[:1])}"
+
+
+def _main(folder, program, *arguments):
+    with _opened(folder) as state:
+        status, out, err = _answer(state, program, arguments)
+    sys.stdout.write(out)
+    sys.stderr.write(err and f"{err}\n")
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(_main(*sys.argv[1:]))
