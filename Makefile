@@ -100,7 +100,7 @@ sanity-oldest: build $(OLDEST)/ready .build/host-python
 	$(call install,.build/sanity/oldest)
 	$(OLDEST)/bin/python scripts/sanity.py .build/sanity/oldest --host-python "$$(cat .build/host-python)"
 
-pytest: $(DEV)/ready
+pytest: $(DEV)/ready kubernetes
 	$(call in,$(DEV)) pytest -q --numprocesses=2 --dist=worksteal
 
 $(SCENARIOS): molecule-%: build
@@ -122,6 +122,14 @@ $(OLDEST)/ready: INTERPRETER = "$$(PYTHON=$(PYTHON) scripts/find-python.sh 3.12 
 .build/host-python:
 	@mkdir -p $(@D)
 	@scripts/find-python.sh 3.6 >$@ || true
+
+# Without micromamba the Kubernetes tests look on PATH, and else say that they were skipped.
+.PHONY: kubernetes
+kubernetes:
+	@if [[ ! -x .build/kubernetes/bin/kube-apiserver ]] && command -v micromamba >/dev/null; then \
+		micromamba create --yes --quiet --prefix "$(CURDIR)/.build/kubernetes" --channel conda-forge \
+			kubernetes-server=1.34 kubernetes-client=1.34 etcd; \
+	fi
 
 # Ansible refuses to start on the non-blocking streams that some terminals and CI runners hand down.
 blocking-io:
