@@ -101,7 +101,7 @@ RATES = {
     800: "4X XDR",
 }
 
-# ID: (NAME, ID_LIKE)
+# The NAME and ID_LIKE of os-release, by ID
 DISTRIBUTIONS = {
     "debian": ("Debian GNU/Linux", ""),
     "ubuntu": ("Ubuntu", "debian"),

@@ -21,6 +21,7 @@ class Vf(Record):
     qos = 0
     holder = None  # guest (binds vfio-pci), container (takes the netdev away) or process (opens uverbs)
     driver = "auto"  # or None, or vfio-pci
+    driver_override = None
     probed_guid = None  # what its driver read when it was bound, as a number
     probed_mac = None
     rdma = None
@@ -43,6 +44,7 @@ class Pf(Record):
     address = None
     ports = None
     driver = "auto"  # or None, or vfio-pci
+    driver_override = None
     rdma = None  # the name of its RDMA device
     vfs = []  # a count, or Vf records
     eswitch = "legacy"
@@ -256,6 +258,8 @@ class Host(Record):
     active_units = []
     burns = []
     resets = []
+    disruptions = []  # holders that lost their device, as in "guest on 0000:3b:00.2"
+    journal = []  # what units and udev ran: unit, command, status, output
 
     @property
     def architecture(self):

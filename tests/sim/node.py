@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-from . import rootfs, session, store
+from . import boot, kernel, rootfs, session, store
 
 
 class Call(NamedTuple):
@@ -133,10 +133,8 @@ class Node:
 
     def reboot(self, power_cycle=False):
         """Reboot at once, and wait until the boot units have run."""
-        from . import boot, kernel
-
         with store.Edit(self.root) as host:
-            kernel.shut_down(self.root, host, power_cycle)
+            kernel.shut_down(host, power_cycle)
             host.down_until = 0
         if host.comes_back:
             boot.finish(self.root)
@@ -157,10 +155,7 @@ class Node:
         store.lock(self.root, "power").close()
 
     def kill_processes(self):
-        power = Path(store.path(self.root, "power"))
-        power.write_bytes(b"cut")
-        with store.lock(self.root, "power"):
-            power.write_bytes(b"")
+        boot.cut_power(self.root)
 
 
 def _fingerprint(path):

@@ -46,9 +46,9 @@ def binds(host):
         "/.sim/lib/ansible": _ansible_package(),
         "/.sim/lib/ansible_collections/rdma/fabric/plugins": str(REPOSITORY / "plugins"),
     }
-    prefixes = [os.path.dirname(os.path.dirname(python)) for python in (OWN_PYTHON, host.python)]
+    prefixes = [str(Path(python).parents[1]) for python in (OWN_PYTHON, host.python) if _inside(python) == python]
     programs = [path for path in host.programs.values() if path.startswith("/") and not path.startswith("/usr/")]
-    return found | {path: path for path in (*prefixes, *programs, *host.binds) if path != "/usr"}
+    return found | {path: path for path in (*prefixes, *programs, *host.binds)}
 
 
 @functools.cache
@@ -61,6 +61,7 @@ def _borrowed():
     links = {f"usr/bin/{name}": os.path.realpath(f"/usr/bin/{name}") for name in _BORROWED}
     patterns = ("lib/*-linux-*", "lib/python3*", "lib/locale", "lib/ssl", "lib/ld-*", "lib64", "share/zoneinfo")
     links |= {str(path)[1:]: str(path) for pattern in patterns for path in Path("/usr").glob(pattern)}
+    links |= {f"usr/lib/{path.name}": str(path) for path in Path("/usr/local/lib").glob("libpython3*")}
     return {name: f"/.sim{target}" for name, target in links.items() if os.path.exists(target)}
 
 

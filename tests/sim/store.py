@@ -8,6 +8,8 @@ import time
 from . import model  # noqa: F401  (its records must be known before they are revived)
 from .record import flatten, revive
 
+BOOTING = -1  # Host.down_until while the boot units run
+
 
 def path(root, name):
     return f"{root}/.sim/state/{name}"
@@ -67,6 +69,9 @@ def save(root, host, redraw=True):
 
         render.refresh(root, host)
     write(root, "host", flatten(host))
+    if host.down_until not in (None, BOOTING):
+        with open(path(root, "power"), "wb") as power:
+            power.write(b"1")  # native/enter.c now ends the host's processes
 
 
 def log_call(root, tool, arguments, changing):

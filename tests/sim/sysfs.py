@@ -9,7 +9,7 @@ _COUNTERS = ("symbol_error", "link_error_recovery", "link_downed", "port_rcv_err
 
 
 class Tree(dict):
-    def put(self, folder, mode=0o444, **values):
+    def put(self, folder, mode=0o444, /, **values):
         for name, value in values.items():
             self[f"{folder}/{name}"] = ("file", value if isinstance(value, bytes) else f"{value}\n".encode(), mode)
 
@@ -98,6 +98,9 @@ def _function(tree, host, groups, function):
     identity = (chip.vendor, function.device_id, 0x058000 if card.recovery else pci_class)
     _pci(tree, host, groups, function.address, identity, function.record.driver, path)
     _driver(tree, function.native_driver)
+    if override := function.record.driver_override:
+        _driver(tree, override)
+        tree.put(path, 0o644, driver_override=override)
     tree.put(path, numa_node=-1 if host.guest else card.numa_node)
     tree.put(path, max_link_speed=f"{chip.pcie:.1f} GT/s PCIe", max_link_width=16)
     if function.is_virtual:

@@ -15,8 +15,8 @@ def changes(call):
     return {"flash", "reload", "set"} & set(_words(call))
 
 
-def refusal(reason, message=None):
-    return Exit(1, err=f"Error: {message}." if message else f"kernel answers: {reason}")
+def refusal(reason):
+    return Exit(1, err=f"kernel answers: {reason}")
 
 
 def devlink(call):
@@ -25,17 +25,15 @@ def devlink(call):
     subject, command, *rest = [*_words(call), "show", ""][: max(len(_words(call)), 2)]
     if subject != "dev":
         raise Exit(1, err=f'Object "{subject}" not found')
-    if command not in ("show", "info", "eswitch", "flash", "reload") or (
-        command in ("info", "flash") and not at_least(call, "5.1")
-    ):
+    if command not in ("show", "eswitch", "reload", *["info", "flash"] * at_least(call, "5.1")):
         raise Exit(1, err=f'Command "{command}" not found')
+    if "action" in rest and not at_least(call, "5.11"):
+        raise Exit(1, err='Unknown option "action"')
     functions = [each for each in topology.functions(call.host) if each.bound and each.native_driver[:3] != "igb"]
     if handle := next((word for word in rest if word.startswith("pci/")), None):
         functions = [each for each in functions if f"pci/{each.address}" == handle]
         if not functions:
             raise refusal("No such device")
-    elif command not in ("show", "info"):
-        raise Exit(1, err='Devlink identification ("bus_name/dev_name") expected')
     if command == "show":
         return _show(call, "dev", {f"pci/{each.address}": {} for each in functions})
     if command == "info":
@@ -43,20 +41,27 @@ def devlink(call):
         if handle and not able:
             raise refusal("Operation not supported")
         return _show(call, "info", {f"pci/{each.address}": _info(each) for each in able})
+    if not handle:
+        raise Exit(1, err='Devlink identification ("bus_name/dev_name") expected')
+    return _administer(call, command, functions[0], rest)
+
+
+def _administer(call, command, function, rest):
     if not call.is_root:
         raise refusal("Operation not permitted")
-    if functions[0].is_virtual or functions[0].native_driver != "mlx5_core":
+    no_eswitch = command == "eswitch" and function.pf.ports[0].link_layer != "ethernet"
+    if function.is_virtual or function.native_driver != "mlx5_core" or no_eswitch:
         raise refusal("Operation not supported")
+    handle = f"pci/{function.address}"
     if command == "eswitch" and rest[0] == "show":
-        if functions[0].pf.ports[0].link_layer != "ethernet":
-            raise refusal("Operation not supported")
-        mode = {"mode": functions[0].pf.eswitch, "inline-mode": "none", "encap-mode": "basic"}
+        mode = {"mode": function.pf.eswitch, "inline-mode": "none", "encap-mode": "basic"}
         if not _wants_json(call):
             raise Exit(0, f"{handle}: " + " ".join(f"{key} {value}" for key, value in mode.items()))
         return _show(call, "dev", {handle: mode})
     from . import devlink_set
 
-    return getattr(devlink_set, command)(call, functions[0], dict(zip(rest[-2::-2], rest[::-2], strict=False)))
+    pairs = rest[rest.index(handle) + 1 :]
+    return getattr(devlink_set, command)(call, function, dict(zip(pairs[::2], pairs[1::2], strict=False)))
 
 
 def _info(function):

@@ -93,9 +93,9 @@ def _vf(call, link, index, vf):
 def _text(link, one_line):
     name = link["ifname"] + (f"@{link['link']}" if "link" in link else "")
     master = f" master {link['master']}" if "master" in link else ""
+    state = f"state {link['operstate']} mode DEFAULT group default qlen 1000"
     lines = [
-        f"{link['ifindex']}: {name}: <{','.join(link['flags'])}> mtu 1500 qdisc mq{master} state {link['operstate']}"
-        " mode DEFAULT group default qlen 1000",
+        f"{link['ifindex']}: {name}: <{','.join(link['flags'])}> mtu 1500 qdisc mq{master} {state}",
         f"    link/{link['link_type']} {link['address']} brd {link['broadcast']}"
         + (f" permaddr {link['permaddr']}" if "permaddr" in link else ""),
     ]
