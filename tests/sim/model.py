@@ -94,12 +94,17 @@ class Card(Record):
     restricted = False  # a BlueField whose Arm side has restricted this host
     reactivation = True  # whether the firmware supports `ir`
     firmware_needs_power_cycle = False
+    failsafe = True  # else even a plain burn asks whether to go on without
     burn_seconds = 0
     burning = None  # the start of the burn that holds the flash semaphore
 
     @property
     def chip(self):
         return catalog.chip(self.family)
+
+    @property
+    def description(self):
+        return f"{self.chip.title} adapter card{' with Multi-Host' * self.multi_host}"
 
     @property
     def all_ports(self):

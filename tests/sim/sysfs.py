@@ -127,7 +127,7 @@ def _vpd(card):
 
     fields = {"PN": card.part_number.ljust(21), "EC": "A1", "SN": card.serial.ljust(24), "V0": "PCIeGen4 x16 "}
     body = b"".join(key.encode() + bytes([len(value)]) + value.encode() for key, value in fields.items())
-    start = resource(0x82, f"{card.chip.title} adapter card  ".encode()) + resource(0x90, body + b"RV\x01\x00")
+    start = resource(0x82, f"{card.description}  ".encode()) + resource(0x90, body + b"RV\x01\x00")
     return start[:-1] + bytes([-sum(start) % 256, 0x78])
 
 

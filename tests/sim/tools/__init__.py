@@ -4,11 +4,12 @@ Its module may have changes(call), which tells a changing call from a reading on
 refusal; and FAILURE, the status, stdout and stderr of an injected failure.
 """
 
-MFT_NAMES = {"flint": "mstflint", "mlxconfig": "mstconfig", "mlxfwreset": "mstfwreset"}
+MFT_NAMES = {"flint": "mstflint", "mlxconfig": "mstconfig", "mlxfwreset": "mstfwreset", "mlxprivhost": "mstprivhost"}
 _MODULES = {
     "mstflint": "mstflint",
     "mstconfig": "mstconfig",
     "mstfwreset": "mstfwreset",
+    "mstprivhost": "mstprivhost",
     "devlink": "devlink",
     "ip": "ip",
     "ibv_devices": "verbs",

@@ -59,7 +59,7 @@ def _ask_real(image, command):
     os.close(writer)
     with open(reader, errors="replace") as pipe:
         text = pipe.read()
-    if os.waitpid(child, 0)[1]:
+    if os.waitpid(child, 0)[1] and "Cannot verify an encrypted" not in text:  # a burn leaves that to the firmware
         raise Exit(1, text[max(text.find("-E-"), 0) :].rstrip())
     return {label: value.strip() for label, _colon, value in (line.partition(":") for line in text.splitlines())}
 
@@ -85,7 +85,7 @@ def _burn(call, options, attempt):
         attempt.verdict = "skipped"
         return 0
     _check_psid(call, options, card, burn.image_psid)
-    if "nofs" in options:
+    if "nofs" in options or not card.failsafe:
         print("\nBurn process will not be failsafe. No checks will be performed.")
         if not common.confirm(options, _CONTINUE):
             raise _error("Aborted by user")

@@ -31,7 +31,7 @@ def mstconfig(call):
         card = _open(call, name)
         print(f"\nDevice #{position}:\n----------\n\nDevice type:    {card.chip.title:16}")
         if card.chip.layout != "FS2":
-            print(f"Name:           {card.part_number}_Ax\nDescription:    {card.chip.title} adapter card")
+            print(f"Name:           {card.part_number}_Ax\nDescription:    {card.description}")
         print(f"Device:         {name:16}\n")
         commands[words[0]](call, card, options, words[1:])
 

@@ -76,7 +76,7 @@ def _query(call, card, full, version_only):
     if not version_only:
         rows.append(("FW Release Date", "31.1.2024"))
         if full and not old:
-            rows += [("Part Number", f"{card.part_number}_Ax"), ("Description", f"{card.chip.title} adapter card")]
+            rows += [("Part Number", f"{card.part_number}_Ax"), ("Description", card.description)]
         rows.append(("Product Version", card.firmware if card.fw_ctrl else f"rel-{card.stored.replace('.', '_')}"))
         rows.append(("Rom Info", f"type=UEFI version=14.29.15 cpu=AMD64\n{'':23}type=PXE version=3.6.902 cpu=AMD64"))
         rows += _fs2_identity(card) if old else _identity(card, full)
