@@ -139,7 +139,9 @@ class _Visit:
     def _merge(self, card: Data) -> None:
         earlier = next((known for known in self.cards if known["device"] == card["device"]), None)
         if earlier:
-            earlier.update(card, names=earlier["names"], changed=earlier["changed"] or card["changed"])
+            earlier.update(
+                card, awaits=card.get("awaits"), names=earlier["names"], changed=earlier["changed"] or card["changed"]
+            )
         else:
             self.cards.append(dict(card))
 

@@ -84,7 +84,7 @@ class _Burns:
         if self._check_mode:
             card.update(changed=True, msg=f"{order.version} would be burnt. {next_step}")
         elif content is None:
-            card["awaits"] = order._asdict()
+            card["awaits"] = order._replace(device=target.device)._asdict()
         else:
             card["msg"] = next_step
             self._start(target, order, content, card)

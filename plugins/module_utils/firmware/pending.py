@@ -5,6 +5,7 @@ from typing import Collection, List, Sequence
 from .. import journal
 from ..errors import FabricError
 from ..machine import Data, Machine
+from ..tools import mstconfig
 from . import gates
 
 POWER_CYCLE_ASKED = gates.Activation(gates.POWER_CYCLE, "The card asked for a power cycle. Power-cycle the host.")
@@ -29,6 +30,13 @@ def unloaded(entries: Sequence[Data], adapter: Data) -> List[str]:
         elif entry["action"] == "nvconfig" and entry["this_boot"]:
             names += entry.get("written", [])
     return sorted(set(names))
+
+
+def settings(entries: Sequence[Data], adapter: Data) -> List[str]:
+    """Name a card's pending settings. The journal speaks for those that a plain query does not show, as in arrays."""
+    rows = adapter["nvconfig"] or {}
+    shown = {name for name, row in rows.items() if row["current"] and row["next_boot"]}
+    return mstconfig.pending(rows) + [name for name in unloaded(entries, adapter) if name not in shown]
 
 
 def needs_power_cycle(entries: Sequence[Data], adapter: Data, names: Collection[str]) -> bool:

@@ -63,9 +63,7 @@ class _Card:
         self._adapter = target.adapter
         self._was_running, self._stored = (self._adapter["firmware"][state] for state in ("running", "stored"))
         self._running = self._was_running
-        settings = self._adapter["nvconfig"] or {}
-        shows_both = any(row["current"] and row["next_boot"] for row in settings.values())
-        self._settings = mstconfig.pending(settings) if shows_both else pending.unloaded(history, self._adapter)
+        self._settings = pending.settings(history, self._adapter)
         self._failure_mark = f"{_FAILURES}/{target.device}"
         self.entry: Optional[Data] = None
 

@@ -9,7 +9,7 @@ from . import vendor
 
 PROGRAMS = ("mstconfig", "mlxconfig")
 _COLUMNS = {"Default": "default", "Current": "current", "Next Boot": "next_boot"}
-_ROW = re.compile(r"(?:\*?RO\s+|\*\s+|\s+)([A-Za-z]\w*(?:\[\d+\])?.*)")
+_ROW = re.compile(r"(?:[* ]?RO\s+|\*\s+|\s+)([A-Za-z]\w*(?:\[\d+\])?.*)")
 _NAME_WIDTHS = (36, 48)
 _WRITE_SECONDS = 600.0
 

@@ -52,6 +52,11 @@ def test_ok_is_not_success(status, text, failure):
     assert failure in verdict if failure else verdict is None
 
 
+def test_read_only_rows():
+    card = mstconfig.parse_query(" RO      ATS_ENABLED   0   0   0\n*RO      ROCE_EN   0   1   1\n")
+    assert card.read_only == list(card.settings) == ["ATS_ENABLED", "ROCE_EN"]
+
+
 def test_the_advice_after_a_write():
     assert mstconfig.asks_for_power_cycle("Done!\n-I- Please power cycle machine to load new configurations.\n")
     assert not mstconfig.asks_for_power_cycle("  POWER_CYCLE_EN  0  1\n-I- Please reboot machine to load them.\n")

@@ -1,0 +1,74 @@
+"""The controller's part in a burn, against an action whose module answers from a script."""
+
+from unittest import mock
+
+import pytest
+from ansible.errors import AnsibleConnectionFailure
+
+from ansible_collections.rdma.fabric.plugins.module_utils.firmware.results import burn_result, task_result
+from ansible_collections.rdma.fabric.plugins.plugin_utils.burning import BurnOrder, burn, host_folder
+
+HOST = {"inventory_hostname": "node"}
+
+
+def order(device, image):
+    return BurnOrder(device, f"/srv/{image}", image * 64, "TST_1", "16.35.4030")
+
+
+def action_with(module):
+    action = mock.Mock()
+    action._connection._shell.tmpdir = "/remote"
+    action._connection._shell.join_path = lambda *parts: "/".join(parts)
+    action._execute_module.side_effect = lambda _name, arguments, task_vars: module(arguments)
+    return action
+
+
+def host_that_stores(*stored):
+    def answer(card):
+        name = card["device"]
+        if name in stored or card["remote_src"]:
+            return burn_result([name], name, changed=name not in stored)
+        return burn_result([name], name, awaits=card)
+
+    return lambda arguments: task_result([answer(card) for card in arguments["cards"]], []) | {"burns": []}
+
+
+def test_each_image_that_is_needed_is_sent_once():
+    action = action_with(host_that_stores("d"))
+    result = burn(action, HOST, [order("a", "1"), order("b", "1"), order("c", "2"), order("d", "3")])
+    assert [call.args[0] for call in action._transfer_file.call_args_list] == ["/srv/1", "/srv/2"]
+    assert [card["changed"] for card in result["cards"]] == [True, True, True, False] and not result["failed"]
+
+
+def test_a_host_that_needs_nothing_costs_one_call():
+    action = action_with(host_that_stores("a"))
+    assert not burn(action, HOST, [order("a", "1")])["changed"]
+    assert action._execute_module.call_count == 1 and not action._transfer_file.called
+
+
+def test_a_module_that_dies_fails_the_task_and_keeps_what_is_known():
+    first = host_that_stores("b")
+    action = action_with(lambda given: {"msg": "out of memory"} if given["cards"][0]["remote_src"] else first(given))
+    result = burn(action, HOST, [order("a", "1"), order("b", "1")])
+    assert result["failed"] and "out of memory" in result["msg"]
+    assert [card["failed"] for card in result["cards"]] == [True, False]
+
+
+def test_a_stateless_outcome_is_journalled_once_and_forgotten_only_then(tmp_path):
+    entry = {"schema": 1, "action": "firmware", "id": "7", "device": "a", "backup": None}
+    ended = {"entry": entry, "outcome": {"changed": True}, "stateless": True}
+    report = task_result([], [entry]) | {"burns": [ended]}
+    module = mock.Mock(side_effect=[report, report, AnsibleConnectionFailure("lost"), report, task_result([], [])])
+
+    (tmp_path / "file").touch()
+    assert "Mend fabric_state_dir" in burn(action_with(module), HOST, [], state_dir=str(tmp_path / "file"))["msg"]
+    with pytest.raises(AnsibleConnectionFailure):
+        burn(action_with(module), HOST, [], state_dir=str(tmp_path))
+    assert burn(action_with(module), HOST, [], state_dir=str(tmp_path))["journal"] == [entry]
+    assert module.call_args.args[0]["collected"] == ["7"]
+    assert len((tmp_path / "node/journal.jsonl").read_text().splitlines()) == 1
+
+
+@pytest.mark.parametrize(("host", "folder"), [("a.b", "a.b"), ("..", "%2E%2E"), ("../x", "..%2Fx")])
+def test_a_host_stays_in_its_folder(host, folder):
+    assert host_folder("/state", host) == f"/state/{folder}"
