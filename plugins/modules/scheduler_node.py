@@ -91,15 +91,15 @@ EXAMPLES = r"""
 
 RETURN = r"""
 outcome:
-  description: What came of it. Of several nodes, this and the next three describe the first that fell short.
+  description:
+    - V(drained) if the node is out of service and empty, whoever marked it.
+    - V(busy) if work outlasted O(wait), or somebody returned the node to service meanwhile.
+    - V(resumed) if it is in service, and V(held) if it is marked as failed.
+    - V(left) if it bears a foreign mark, and so was neither resumed nor held.
+    - Of several nodes, this, RV(mark), RV(reason) and RV(detail) describe the first that fell short.
   returned: success
   type: str
-  choices:
-    drained: The node is out of service and empty, whoever marked it.
-    busy: Work outlasted O(wait), or somebody returned the node to service meanwhile.
-    resumed: The node is in service.
-    held: The node is out of service, marked as failed.
-    left: The node bears a foreign mark, so it was neither resumed nor held.
+  choices: [drained, busy, resumed, held, left]
 mark:
   description: Whose mark the node bears now, V(ours), V(held) or V(foreign). V(null) for a node in service.
   returned: success
