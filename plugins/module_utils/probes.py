@@ -4,6 +4,8 @@ import os
 import time
 from typing import Any, Callable, Dict, List
 
+from . import process_table
+
 _DEVICE_FOLDERS = ("/dev/infiniband/", "/dev/vfio/")
 
 
@@ -40,4 +42,5 @@ PROBES: Dict[str, Callable[[], Any]] = {
     "architecture": lambda: os.uname().machine,
     "page-size": lambda: os.sysconf("SC_PAGE_SIZE"),
     "open-devices": _open_devices,
+    "processes": process_table.scan,
 }

@@ -34,6 +34,7 @@ options:
       nvconfig: Firmware settings, from C(mstconfig).
       part_number: The part number from C(mstflint), where the card's label cannot be read.
       sriov: Other vendors' SR-IOV functions.
+      usage: What a reset of each card, or a reboot of the host, would cut off.
     default: [security, nvconfig, part_number]
   exclude:
     description:

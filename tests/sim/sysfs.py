@@ -161,6 +161,9 @@ def _netdev(tree, netdev):
         tree.failing(path, "phys_switch_id", errno.EOPNOTSUPP)
     if netdev.function:
         tree.link(f"{path}/device", netdev.function.path)
+    elif netdev.name == "eno1":  # real hardware, though kept off the PCI bus so that only the described cards are on it
+        tree.put("/sys/devices/platform/onboard", uevent="")
+        tree.link(f"{path}/device", "/sys/devices/platform/onboard")
     if netdev.master:
         tree.link(f"{path}/master", _netdev_path(netdev.master))
     if enslaved:

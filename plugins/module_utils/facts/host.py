@@ -8,9 +8,10 @@ from ..recording import Recorder
 from ..threads import Job
 from . import adapters, driver, log, others, pci, rdma, system
 from .survey import Survey
+from .usage import summary as usage
 
 # What is gathered only on request, because it is slow or few runs need it.
-TOPICS = ("security", "nvconfig", "part_number", "sriov")
+TOPICS = ("security", "nvconfig", "part_number", "sriov", "usage")
 
 
 def gather(
@@ -43,6 +44,7 @@ def _facts(survey: Survey, exclude: Sequence[Data], signatures: Sequence[str]) -
         "modules": modules,
         "system": system.gather(survey, functions),
         "kernel_log": kernel_log.result(),
+        "usage": usage.gather(survey, cards) if survey.wants("usage") else None,
         "journal": survey.attempt("journal", None, lambda: journal.read(machine)),
     }
     return {**facts, "gaps": survey.gaps()}

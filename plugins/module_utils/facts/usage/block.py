@@ -1,0 +1,115 @@
+"""Block storage over the fabric: iSER, SRP and NVMe-oF, as initiator and as target.
+
+rdma-core loads most of these modules on every host, so a module only says where to look.
+"""
+
+import os
+import re
+from typing import List
+
+from .. import rdma
+from .ledger import Ledger
+from .wiring import Cards, join
+
+_LIO = "/sys/kernel/config/target"
+_NVMET_PORTS = "/sys/kernel/config/nvmet/ports"
+
+
+def note(ledger: Ledger) -> None:
+    for module, kind, subject, serves, look in (
+        ("ib_iser", "iser", "an iSER client", False, _iser_sessions),
+        ("ib_isert", "iser", "an iSER target", True, _iser_portals),
+        ("ib_srp", "srp", "an SRP client", False, _srp_sessions),
+        ("ib_srpt", "srp", "an SRP target", True, _srp_ports),
+        ("nvme_rdma", "nvme-of", "an NVMe-oF client", False, _nvme_controllers),
+        ("nvmet_rdma", "nvme-of", "an NVMe-oF target", True, _nvme_ports),
+        ("nvmet_tcp", None, "an NVMe-oF target", True, _nvme_ports),
+    ):
+        if module in ledger.modules:
+            with ledger.in_doubt(kind, subject, serves):
+                look(ledger)
+    # SCST is loaded only on purpose, and keeps its targets out of configfs.
+    if "isert_scst" in ledger.modules:
+        ledger.target("iser", "iSER target (SCST)")
+    if {"scst", "ib_srpt"} <= ledger.modules:
+        ledger.target("srp", "SRP target (SCST)")
+
+
+def _iser_sessions(ledger: Ledger) -> None:
+    machine = ledger.machine
+    for host in machine.list_dir("/sys/class/iscsi_host"):
+        if ledger.text(f"/sys/class/scsi_host/{host}/proc_name") != "iscsi_iser":
+            continue
+        sessions = re.findall(r"\bsession(\d+)", " ".join(machine.entries(f"/sys/class/iscsi_host/{host}/device")))
+        peer = machine.value(f"/sys/class/iscsi_connection/connection{sessions[0]}:0/address") if sessions else None
+        ledger.rdma("iser", f"iSER client of {peer or 'a target'}", ledger.wiring.towards(peer))
+
+
+def _portal_groups(ledger: Ledger, fabric: str) -> List[str]:
+    """List LIO's groups of one fabric. Its folder is made on first use, but without configfs nothing shows."""
+    if fabric not in ledger.machine.list_dir(_LIO):
+        return []
+    targets = [path for path in ledger.children(f"{_LIO}/{fabric}") if not path.endswith("/discovery_auth")]
+    return [group for target in targets for group in ledger.children(target)]
+
+
+def _iser_portals(ledger: Ledger) -> None:
+    for group in _portal_groups(ledger, "iscsi"):
+        for path in ledger.children(f"{group}/np"):
+            portal = os.path.basename(path)
+            if ledger.text(f"{path}/iser") != "0":
+                ledger.target("iser", f"iSER target on {portal}", ledger.wiring.holding(portal.rpartition(":")[0]))
+            else:
+                ledger.role("storage", f"iSCSI target on {portal}")
+
+
+def _srp_sessions(ledger: Ledger) -> None:
+    for host in ledger.machine.list_dir("/sys/class/scsi_host"):
+        folder = f"/sys/class/scsi_host/{host}"
+        if ledger.text(f"{folder}/proc_name") == "ib_srp":
+            device = ledger.machine.value(f"{folder}/local_ib_device")
+            ledger.rdma("srp", f"SRP client (SCSI {host})", ledger.wiring.of_rdma_device(device))
+
+
+def _srp_ports(ledger: Ledger) -> None:
+    for group in _portal_groups(ledger, "srpt"):
+        # A disabled port counts as well: disabling it need not have ended its sessions.
+        if f"{group}/enable" in ledger.children(group):
+            port = group.split("/")[-2]
+            ledger.target("srp", f"SRP target on {port}", _with_port_guid(ledger, port))
+
+
+def _with_port_guid(ledger: Ledger, name: str) -> Cards:
+    """An SRP target is named after its port's GUID or GID, which ends in the GUID."""
+    machine, guid = ledger.machine, name.replace(":", "")[-16:].lower()
+    return join(
+        ledger.wiring.of_rdma_device(device)
+        for device in machine.entries(rdma.CLASS)
+        for port in rdma.port_numbers(machine, device)
+        if (machine.value(f"{rdma.CLASS}/{device}/ports/{port}/gids/0") or "").replace(":", "").endswith(guid)
+    )
+
+
+def _nvme_controllers(ledger: Ledger) -> None:
+    for controller in ledger.machine.list_dir("/sys/class/nvme"):
+        folder = f"/sys/class/nvme/{controller}"
+        if ledger.text(f"{folder}/transport") != "rdma":
+            continue
+        fields = dict(re.findall(r"(\w+)=([^,]+)", ledger.text(f"{folder}/address")))
+        peer, own = fields.get("traddr"), fields.get("host_traddr")
+        cards = ledger.wiring.holding(own) if own else ledger.wiring.towards(peer)
+        ledger.rdma("nvme-of", f"NVMe-oF client of {peer or 'a target'} ({controller})", cards)
+
+
+def _nvme_ports(ledger: Ledger) -> None:
+    for port in ledger.machine.list_dir(_NVMET_PORTS):
+        folder = f"{_NVMET_PORTS}/{port}"
+        if not ledger.children(f"{folder}/subsystems"):  # a port listens only while it exports something
+            continue
+        transport, address = ledger.text(f"{folder}/addr_trtype"), ledger.text(f"{folder}/addr_traddr")
+        detail = f"NVMe-oF target on {address} ({transport})"
+        if transport == "rdma":
+            ledger.target("nvme-of", detail, ledger.wiring.holding(address))
+        elif transport != "loop":
+            ledger.role("storage", detail)
+            ledger.use("nvme-of", detail, ledger.wiring.holding(address))

@@ -1,0 +1,39 @@
+"""What a reset of each card, or a reboot of the host, would cut off. Any doubt counts as use."""
+
+from typing import Optional, Sequence
+
+from ...machine import Data
+from ..survey import Survey
+from . import block, connections, filesystems, holders
+from .ledger import Ledger
+
+_SCHEDULERS = {"slurm": ("slurmd",), "kubernetes": ("kubelet", "k3s-agent", "k3s-server")}
+_STORAGE_DAEMONS = {"tgtd": "iSCSI or iSER target (tgtd)", "ganesha.nfsd": "NFS server (Ganesha)"}
+_NO_PROCESSES: Data = {"daemons": [], "guests": [], "ssh_sockets": [], "ssh": None}
+
+
+def gather(survey: Survey, adapters: Sequence[Data], connection: Optional[Data] = None) -> Data:
+    """`connection` has Ansible's `client` and `server` address. Without it they are looked for on the host."""
+    ledger = Ledger(survey, adapters)
+    processes = survey.probe("processes")
+    if processes is None:
+        ledger.role("guests", "possibly guests: the processes cannot be listed")
+        processes = _NO_PROCESSES
+    daemons, guests = processes["daemons"], processes["guests"]
+    connection_known = connections.note(ledger, connection, processes)
+    mounts = filesystems.note(ledger, daemons)
+    block.note(ledger)
+    holders.note(ledger, survey, adapters, daemons)
+    for daemon, detail in _STORAGE_DAEMONS.items():
+        if daemon in daemons:
+            ledger.role("storage", detail)
+    if guests:
+        ledger.role("guests", f"runs {', '.join(guests)}")
+    return {
+        "cards": ledger.cards,
+        "roles": ledger.roles,
+        "guests": guests,
+        "schedulers": [name for name, agents in _SCHEDULERS.items() if set(agents).intersection(daemons)],
+        "mounts": mounts,
+        "connection_known": connection_known,
+    }
