@@ -11,9 +11,7 @@ SELECTOR_KEYS = ("device", "psid", "part_number", "family", "link_layer")
 
 def selects(selector: Data, adapter: Data, pf: Optional[Data] = None) -> Optional[bool]:
     """Tell whether a selector picks a card, or one PF of it. None if that hangs on an unread value."""
-    verdicts = [
-        _any_fits(selector[key], _candidates(key, adapter, pf)) for key in SELECTOR_KEYS if selector.get(key)
-    ]
+    verdicts = [_any_fits(selector[key], _candidates(key, adapter, pf)) for key in SELECTOR_KEYS if selector.get(key)]
     if False in verdicts:
         return False
     return None if None in verdicts else True
@@ -21,9 +19,7 @@ def selects(selector: Data, adapter: Data, pf: Optional[Data] = None) -> Optiona
 
 def specificity(selector: Data) -> Tuple[int, ...]:
     """Sort key: a more specific key beats any number of lesser ones, and an exact value beats a wildcard."""
-    return tuple(
-        0 if not selector.get(key) else 1 if has_wildcard(selector[key]) else 2 for key in SELECTOR_KEYS
-    )
+    return tuple(0 if not selector.get(key) else 1 if has_wildcard(selector[key]) else 2 for key in SELECTOR_KEYS)
 
 
 def has_wildcard(pattern: str) -> bool:

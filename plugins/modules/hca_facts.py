@@ -33,7 +33,10 @@ options:
       security: Security attributes and the original PSID, from C(mstflint).
       nvconfig: Firmware settings, from C(mstconfig).
       part_number: The part number from C(mstflint), where the card's label cannot be read.
-      sriov: Other vendors' SR-IOV functions.
+      bluefield_mode: The firmware settings of BlueField cards alone, which tell DPU mode from NIC mode.
+      sriov: Other vendors' SR-IOV functions, and the VFs that are set to come back at boot.
+      boot: The boot loader, and the kernel arguments that it has stored.
+      driver_files: The driver's modules on disk, even where only the inbox driver is installed.
       usage: What a reset of each card, or a reboot of the host, would cut off.
     default: [security, nvconfig, part_number]
   exclude:
@@ -48,6 +51,15 @@ options:
     type: list
     elements: str
     default: []
+  setting_elements:
+    description: Elements of arrays among the firmware settings, such as V(NAME[3]), which are shown only when named.
+    type: list
+    elements: str
+    default: []
+  most_vfs:
+    description: Read the firmware settings of each card that allows fewer VFs per function than this.
+    type: int
+    default: 0
   time_limit:
     description: The seconds that one call of a tool may take.
     type: float
@@ -112,11 +124,10 @@ from ..module_utils.machine import Data
 
 
 def observe(params: Data) -> Data:
-    machine = LiveMachine(params["time_limit"])
-    exclude = [entry if isinstance(entry, dict) else {"device": str(entry)} for entry in params["exclude"]]
+    machine, request = LiveMachine(params["time_limit"]), host.Request.of(params)
     if params["record"]:
-        return {"snapshot": host.record(machine, exclude)}
-    return {"ansible_facts": {"hca": host.gather(machine, params["gather"], exclude, params["log_signatures"])}}
+        return {"snapshot": host.record(machine, request)}
+    return {"ansible_facts": {"hca": host.gather(machine, request)}}
 
 
 def main() -> None:
@@ -130,6 +141,8 @@ def main() -> None:
             },
             "exclude": {"type": "list", "elements": "raw", "default": []},
             "log_signatures": {"type": "list", "elements": "str", "default": []},
+            "setting_elements": {"type": "list", "elements": "str", "default": []},
+            "most_vfs": {"type": "int", "default": 0},
             "time_limit": {"type": "float", "default": DEFAULT_TIME_LIMIT},
             "record": {"type": "bool", "default": False},
         },

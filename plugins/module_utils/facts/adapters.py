@@ -75,7 +75,7 @@ def _examine_in_turn(survey: Survey, kin: List[Card], owners: Dict[str, Optional
             _ask_devlink(survey, card, address)
             if len(kin) > 1 or _needs_flint(survey, card):
                 _ask_flint(survey, card, address)
-            if survey.wants("nvconfig") and card.device_id not in families.RECOVERY_IDS:
+            if _needs_mstconfig(survey, card):
                 _ask_mstconfig(survey, card, address)
         if survey.exhaustive or not (card.running and card.known["psid"]):
             _ask_verbs(survey, card)
@@ -85,6 +85,13 @@ def _needs_flint(survey: Survey, card: Card) -> bool:
     if survey.wants("security") or (survey.wants("part_number") and not card.known["part_number"]):
         return True
     return not (card.running and card.stored and card.known["psid"])
+
+
+def _needs_mstconfig(survey: Survey, card: Card) -> bool:
+    is_bluefield = str(card.family()).startswith("bluefield")
+    lacks_vfs = any((pf.facts["total_vfs"] or 0) < survey.most_vfs for pf in card.pfs)
+    wanted = survey.wants("nvconfig") or lacks_vfs or (is_bluefield and survey.wants("bluefield_mode"))
+    return wanted and card.device_id not in families.RECOVERY_IDS
 
 
 def _ask_devlink(survey: Survey, card: Card, address: str) -> None:
@@ -117,8 +124,14 @@ def _ask_flint(survey: Survey, card: Card, address: str) -> None:
 
 def _ask_mstconfig(survey: Survey, card: Card, address: str) -> None:
     configuration = survey.attempt("mstconfig", card.address, lambda: mstconfig.query(survey.machine, address))
-    if configuration:
-        card.learn(nvconfig=configuration.settings)
+    if not configuration:
+        return
+    settings = configuration.settings
+    names = [name for name in survey.setting_elements if name.partition("[")[0] in settings]
+    if names:
+        elements = survey.attempt("mstconfig", card.address, lambda: mstconfig.query(survey.machine, address, names))
+        settings.update(elements.settings if elements else {})
+    card.learn(nvconfig=settings)
 
 
 def _ask_verbs(survey: Survey, card: Card) -> None:

@@ -1,38 +1,50 @@
 """All facts of a host, in one pass."""
 
-from typing import Iterable, Sequence
+from typing import NamedTuple, Sequence
 
 from .. import journal
 from ..machine import Data, Machine
 from ..recording import Recorder
 from ..threads import Job
-from . import adapters, driver, log, others, pci, rdma, system
+from . import adapters, boot, driver, driver_files, log, others, pci, rdma, system, vf_persistence
 from .survey import Survey
 from .usage import summary as usage
 
 # What is gathered only on request, because it is slow or few runs need it.
-TOPICS = ("security", "nvconfig", "part_number", "sriov", "usage")
+TOPICS = ("security", "nvconfig", "part_number", "bluefield_mode", "sriov", "boot", "driver_files", "usage")
 
 
-def gather(
-    machine: Machine, topics: Iterable[str] = (), exclude: Sequence[Data] = (), signatures: Sequence[str] = ()
-) -> Data:
-    return _facts(Survey(machine, topics), exclude, signatures)
+class Request(NamedTuple):
+    """What a run wants to know: the options of hca_facts."""
+
+    gather: Sequence[str] = ()
+    exclude: Sequence[Data] = ()
+    log_signatures: Sequence[str] = ()
+    setting_elements: Sequence[str] = ()
+    most_vfs: int = 0
+
+    @classmethod
+    def of(cls, options: Data) -> "Request":
+        return cls(**{name: options[name] for name in cls._fields if options.get(name)})
 
 
-def record(machine: Machine, exclude: Sequence[Data] = ()) -> Data:
+def gather(machine: Machine, request: Request) -> Data:
+    return _facts(Survey(machine, request.gather, request.setting_elements, request.most_vfs), request)
+
+
+def record(machine: Machine, request: Request) -> Data:
     """Return a snapshot with every source, so that it can be audited under any policy."""
     recorder = Recorder(machine)
-    _facts(Survey(recorder, exhaustive=True), exclude, ())
+    _facts(Survey(recorder, setting_elements=request.setting_elements, exhaustive=True), request)
     return recorder.snapshot
 
 
-def _facts(survey: Survey, exclude: Sequence[Data], signatures: Sequence[str]) -> Data:
-    machine = survey.machine
+def _facts(survey: Survey, request: Request) -> Data:
+    machine, exclude = survey.machine, request.exclude
     functions = pci.scan(survey)
     owners = rdma.owners(machine)
     modules = driver.loaded_modules(machine)
-    kernel_log = Job(lambda: log.gather(survey, signatures))
+    kernel_log = Job(lambda: log.gather(survey, request.log_signatures))
     stack = Job(lambda: driver.gather(survey, modules))
     cards, excluded = adapters.gather(survey, functions, owners, exclude)
     facts = {
@@ -43,6 +55,9 @@ def _facts(survey: Survey, exclude: Sequence[Data], signatures: Sequence[str]) -
         "driver": stack.result(),
         "modules": modules,
         "system": system.gather(survey, functions),
+        "boot": boot.gather(survey) if survey.wants("boot") else None,
+        "vf_persistence": vf_persistence.gather(survey) if survey.wants("sriov") else None,
+        "driver_files": driver_files.gather(survey, stack.result(), modules),
         "kernel_log": kernel_log.result(),
         "usage": usage.gather(survey, cards) if survey.wants("usage") else None,
         "journal": survey.attempt("journal", None, lambda: journal.read(machine)),

@@ -10,10 +10,19 @@ Answer = TypeVar("Answer")
 
 
 class Survey:
-    def __init__(self, machine: Machine, topics: Iterable[str] = (), exhaustive: bool = False) -> None:
+    def __init__(
+        self,
+        machine: Machine,
+        topics: Iterable[str] = (),
+        setting_elements: Iterable[str] = (),
+        most_vfs: int = 0,
+        exhaustive: bool = False,
+    ) -> None:
         """An exhaustive survey asks every source, needed or not, so that a snapshot serves any policy."""
         self.machine = machine
         self.exhaustive = exhaustive
+        self.setting_elements = sorted(setting_elements)
+        self.most_vfs = most_vfs
         self._topics = frozenset(topics)
         self._gaps: List[Data] = []
         self._shared: Dict[str, Any] = {}

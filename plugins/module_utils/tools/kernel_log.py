@@ -47,7 +47,7 @@ def reaches_back_to_boot(text: str) -> bool:
 def search(text: str, signatures: Sequence[str]) -> List[Sighting]:
     # Mail and ticket systems run pasted logs together; the timestamps show where the lines began.
     text = re.sub(r"(?<=\S) (?=\[ *\d{1,10}\.\d{6}\] )", "\n", text) if text.count("\n") < 2 else text
-    sightings = []
+    sightings: List[Sighting] = []
     for signature in signatures:
         latest: Dict[Optional[str], Sighting] = {}
         for line in _matching_lines(text, signature):

@@ -1,0 +1,21 @@
+---
+# Audits the hosts of fabric_hosts and, without --check, brings them to the policy, wave by wave.
+- name: Check the policy
+  hosts: all,localhost
+  gather_facts: false
+  strategy: ansible.builtin.linear
+  tags: always
+  tasks:
+    - name: Check the policy of every host # noqa: run-once[task]
+      rdma.fabric.step: {name: begin, mode: remediate}
+      run_once: true
+      delegate_to: localhost
+
+- name: Observe, judge and plan
+  ansible.builtin.import_playbook: parts/assess.yml
+
+- name: Carry out the plan
+  ansible.builtin.import_playbook: parts/rollout.yml
+
+- name: Give the verdict
+  ansible.builtin.import_playbook: parts/verdict.yml

@@ -1,0 +1,37 @@
+# Copyright: rdma.fabric maintainers
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+from typing import Any
+
+from ansible.plugins.action import ActionBase
+
+from ..module_utils.errors import FabricError
+from ..plugin_utils.knowledge import base
+from ..plugin_utils.observing import tidy, with_known_signatures
+from ..plugin_utils.reading import values
+from ..plugin_utils.reading.documents import plain
+from ..plugin_utils.reading.entries import at
+from ..plugin_utils.reading.selectors import read_exclusion
+
+
+class ActionModule(ActionBase):
+    """Checks the options that YAML mangles, and adds the log signatures of the built-in advisories."""
+
+    def run(self, tmp: Any = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
+        super().run(tmp, task_vars)
+        try:
+            options = plain(self._task.args)
+            for name, read in (("exclude", read_exclusion), ("log_signatures", values.pattern)):
+                with at(name):
+                    options[name] = list(values.several(read)(options.get(name) or []))
+        except FabricError as error:
+            return {"failed": True, "msg": str(error)}
+        try:
+            result: dict[str, Any] = self._execute_module(
+                "rdma.fabric.hca_facts", with_known_signatures(options, base.load()), task_vars=task_vars
+            )
+        finally:
+            tidy(self)
+        return result

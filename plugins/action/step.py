@@ -1,0 +1,23 @@
+# Copyright: rdma.fabric maintainers
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+from typing import Any
+
+from ansible.plugins.action import ActionBase
+
+from ..plugin_utils.observing import tidy
+from ..plugin_utils.run import steps
+
+
+class ActionModule(ActionBase):
+    # A step connects only if it runs a module, so snapshots, the judge and the reports need no connection.
+    _requires_connection = False
+
+    def run(self, tmp: Any = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
+        super().run(tmp, task_vars)
+        try:
+            return steps.take(self, task_vars or {})
+        finally:
+            tidy(self)

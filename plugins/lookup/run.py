@@ -1,0 +1,41 @@
+# Copyright: rdma.fabric maintainers
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+name: run
+short_description: Tell a play of the collection its hosts and waves (internal)
+version_added: 1.0.0
+description:
+  - A play's C(hosts) and C(serial) cannot see inventory variables, so they look up what an earlier step has stored.
+  - This is no public interface, and may change in any release. Use the playbooks and the roles.
+author: rdma.fabric maintainers (!UNKNOWN)
+options:
+  _terms:
+    description: What to look up, of V(hosts), V(preview), V(order), V(sizes), V(verdict) and V(inquiries).
+    required: true
+"""
+
+EXAMPLES = r"""
+- name: Audit the hosts of fabric_hosts, through the playbook that looks them up
+  ansible.builtin.import_playbook: rdma.fabric.audit
+"""
+
+RETURN = r"""
+_raw:
+  description: Host names, wave sizes or inquiries.
+  type: list
+"""
+
+from typing import Any
+
+from ansible.plugins.lookup import LookupBase
+
+from ..plugin_utils.run.casting import CASTS
+from ..plugin_utils.run.state import Run
+
+
+class LookupModule(LookupBase):
+    def run(self, terms: list[str], variables: Any = None, **kwargs: Any) -> list[Any]:
+        return CASTS[terms[0]](Run())

@@ -1,0 +1,99 @@
+"""Checks that need every host's facts at once."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from ...module_utils import families
+from ...module_utils.addresses import is_assigned
+from ...module_utils.machine import Data
+from ...module_utils.versions import numbers
+from ..findings import Finding, finding
+
+RULES = ("duplicate-identity", "firmware-skew")
+_MOST_PLACES_SHOWN = 4
+
+
+class Place(NamedTuple):
+    """Where an identity was seen. `side` tells a guest's view of a VF, and the hypervisor's, from all others."""
+
+    host: str
+    device: str
+    side: str
+
+
+def check(fleet: Mapping[str, Data]) -> Iterator[tuple[str, Finding]]:
+    """Yield findings with their hosts, from the facts of each host."""
+    yield from _duplicates(fleet)
+    yield from _skew(fleet)
+
+
+def identities(fleet: Mapping[str, Data]) -> dict[str, set[Place]]:
+    """Map each GUID and MAC to the places that have it."""
+    places: dict[str, set[Place]] = defaultdict(set)
+    for host, facts in fleet.items():
+        for adapter in facts["adapters"] + (facts.get("other_nics") or []):
+            for identity, device, side in _of_adapter(adapter):
+                if identity and is_assigned(identity):
+                    places[identity].add(Place(host, device, side))
+        for other in facts["other_devices"]:
+            if not other["software"] and is_assigned(other["node_guid"]):
+                places[other["node_guid"]].add(Place(host, other["device"], "host"))
+    return places
+
+
+def _of_adapter(adapter: Data) -> Iterator[tuple[str | None, str, str]]:
+    side = "guest" if adapter.get("virtual") else "host"
+    for pf in adapter["pfs"]:
+        yield pf["node_guid"], pf["address"], side
+    for port in adapter["ports"]:
+        if not (port["master"] and side == "guest"):  # a guest's bonded VFs are meant to share a MAC
+            yield port["mac"], port["function"], side
+    for vf in adapter["vfs"]:
+        for identity in (vf["mac"], vf["node_guid"], vf["port_guid"], *vf["running"].values()):
+            yield identity, vf["address"], "lent" if vf["holder"] == "guest" else "host"
+
+
+def _duplicates(fleet: Mapping[str, Data]) -> Iterator[tuple[str, Finding]]:
+    for identity, found in identities(fleet).items():
+        if len(found) < 2:
+            continue
+        sides = Counter(place.side for place in found)
+        if sides["host"] + max(sides["guest"], sides["lent"]) < 2:  # a guest and its own VF are one
+            continue
+        places = sorted(found)
+        listed = ", ".join(f"{place.host} {place.device}" for place in places[:_MOST_PLACES_SHOWN])
+        more = f" and {len(places) - _MOST_PLACES_SHOWN} more" if len(places) > _MOST_PLACES_SHOWN else ""
+        message = f"The {'MAC' if len(identity) == 17 else 'GUID'} {identity} is on {listed}{more}."
+        remedy = "Give each its own. If these are one machine, list it only once in the inventory."
+        for place in places:
+            yield place.host, finding("duplicate-identity", place.device, message, remedy, actual=identity)
+
+
+def _skew(fleet: Mapping[str, Data]) -> Iterator[tuple[str, Finding]]:
+    boards: dict[str, list[tuple[str, Data]]] = defaultdict(list)
+    for host, facts in fleet.items():
+        for adapter in facts["adapters"]:
+            if adapter["psid"] and adapter["firmware"]["running"] and not adapter["virtual"]:
+                boards[adapter["psid"]].append((host, adapter))
+    for psid, cards in boards.items():
+        spread = Counter(adapter["firmware"]["running"] for _host, adapter in cards)
+        usual = max((count, numbers(version), version) for version, count in spread.items())[-1]
+        for host, adapter in cards:
+            if adapter["firmware"]["running"] != usual:
+                yield host, _skewed(adapter, psid, usual)
+
+
+def _skewed(adapter: Data, psid: str, usual: str) -> Finding:
+    running = adapter["firmware"]["running"]
+    return finding(
+        "firmware-skew",
+        adapter["device"],
+        f"{families.title(adapter['family'])} runs {running}, while the usual version for PSID {psid} is {usual}.",
+        "Bring the cards of one PSID to one version, by pinning it in fabric_firmware.",
+        expected=usual,
+        actual=running,
+        severity="warning" if numbers(running) < numbers(usual) else "info",
+    )

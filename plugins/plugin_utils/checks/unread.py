@@ -1,0 +1,77 @@
+"""Findings for what the verdict needs and could not be read. The unknown is never compliant."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from ...module_utils.errors import Unreadable
+from ...module_utils.machine import Data
+from ..case import Case
+from ..findings import Finding, finding
+from ..reading.selectors import Undecided
+
+_NEEDS_ROOT = finding(
+    "needs-root",
+    None,
+    "The audit ran without root, so part of what its verdict needs could not be read.",
+    "Run it with -b, or set ansible_become: true.",
+)
+_ROOT_ONLY = ("mstflint", "mstconfig", "vpd", "dmesg")
+_PACKAGES = {"mstflint": "mstflint", "mstconfig": "mstflint", "devlink": "iproute2", "ip": "iproute2"}
+
+
+def unread(
+    case: Case, what: str, sources: Sequence[str], device: str | None = None, rule: str = "fact-unreadable"
+) -> Finding:
+    """Say that something could not be read, with the reasons that its sources gave and the likely mend."""
+    gaps = case.gaps(sources, device)
+    reasons = tuple(gap["detail"] for gap in gaps)
+    lacks_root = any(gap["source"] in _ROOT_ONLY and gap["kind"] != Unreadable.MISSING for gap in gaps)
+    if case.system["root"] is False and (lacks_root or any(gap["kind"] == Unreadable.DENIED for gap in gaps)):
+        return _NEEDS_ROOT
+    result = finding(rule, device, f"{what} could not be read.", _mend(case, gaps), actual="; ".join(reasons) or None)
+    return replace(result, evidence=reasons)
+
+
+def _mend(case: Case, gaps: list[Data]) -> str:
+    kinds = {gap["kind"] for gap in gaps}
+    missing = [str(gap["source"]) for gap in gaps if gap["kind"] == Unreadable.MISSING]
+    if Unreadable.NOT_CAPTURED in kinds:
+        return "The recording lacks it. Take a new one with snapshot.yml, as root."
+    if case.system["lockdown"] != "none" and any(gap["source"] in ("mstflint", "mstconfig") for gap in gaps):
+        return "Kernel lockdown shuts the vendor's tools out. Load a signed mstflint_access module."
+    if Unreadable.TIMED_OUT in kinds:
+        return "Look in the kernel log for a stuck card, or raise fabric_tool_timeout."
+    if missing:
+        return f"Install {' or '.join(sorted({_PACKAGES.get(tool, tool) for tool in missing}))}."
+    return "Run the tool by hand on the host; it may be too old for the card."
+
+
+def undecided(variable: str, device: str, problem: Undecided) -> Finding:
+    return finding(
+        "policy-undecided",
+        device,
+        f"{variable} does not decide for this card: {problem}.",
+        "Give the card an entry that is more specific than these, by device or PSID. A part number needs root.",
+    )
+
+
+def check(case: Case) -> Iterator[Finding]:
+    for gap in case.facts["gaps"]:
+        if gap["source"] == "pci":
+            yield unread(case, "The list of PCI devices", ["pci"], gap["device"])
+    if not case.has_hardware:
+        return
+    log = case.facts["kernel_log"]
+    if "current" not in log["boots"]:
+        yield unread(case, "The kernel log of this boot", ["dmesg", "journalctl"])
+    elif log["truncated"]:
+        yield finding(
+            "fact-unreadable",
+            None,
+            "The kernel log of this boot is over the size limit, and only its end was searched.",
+            "Find what floods the log, and stop it.",
+        )
+    if not case.system["kernel"]:
+        yield unread(case, "The kernel's release", ["kernel"])

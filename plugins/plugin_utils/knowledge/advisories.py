@@ -1,0 +1,82 @@
+"""Advisories: known issues that facts decide. A site's own rules have the same form."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from ..findings import CURES, SEVERITIES
+from ..reading import values
+from ..reading.entries import BadValue, Entry, shown, suggestion
+from .conditions import Condition
+from .fact_names import FACT_NAMES
+
+_KEYS = (
+    "rule", "scope", "when", "log", "evidence", "upstream_kernel",
+    "severity", "cure", "message", "remedy", "source", "advisory",
+)  # fmt: skip
+_EXAMPLE = "{rule: old-kernel, when: \"version_lt(system.kernel, '5.14')\", message: The kernel is too old.}"
+
+
+@dataclass(frozen=True)
+class Advisory:
+    """Raised when `when` holds and a `log` signature is seen, of those that are given. `evidence` only backs it."""
+
+    rule: str
+    per_adapter: bool
+    when: Condition | None
+    log: tuple[str, ...]
+    evidence: tuple[str, ...]
+    upstream_kernel: bool
+    severity: str
+    cure: str
+    message: str
+    remedy: str
+    source: str | None
+    advisory: str | None
+
+    @property
+    def fields(self) -> frozenset[str]:
+        return self.when.fields if self.when else frozenset()
+
+
+def read_advisory(value: Any) -> Advisory:
+    entry = Entry(value, _KEYS, _EXAMPLE)
+    entry.at_least_one("when", "log")
+    when = entry.get("when", _condition)
+    names_adapter = bool(when and "adapter" in when.fields)
+    scope = entry.get("scope", values.one_of(("host", "adapter")), "adapter" if names_adapter else "host")
+    if names_adapter and scope == "host":
+        raise BadValue("a rule with scope host has no `adapter` to look at. Use scope adapter, or `adapters`.")
+    return Advisory(
+        rule=entry.require("rule", _rule_name),
+        per_adapter=scope == "adapter",
+        when=when,
+        log=entry.get("log", values.several(values.pattern), ()),
+        evidence=entry.get("evidence", values.several(values.pattern), ()),
+        upstream_kernel=entry.get("upstream_kernel", values.boolean, False),
+        severity=entry.get("severity", values.one_of(SEVERITIES), "error"),
+        cure=entry.get("cure", values.one_of(CURES), "none-known"),
+        message=entry.require("message", values.text),
+        remedy=entry.get("remedy", values.text, "Ask whoever keeps fabric_rules."),
+        source=entry.get("source", values.text),
+        advisory=entry.get("advisory", values.text),
+    )
+
+
+def _rule_name(value: Any) -> str:
+    name = values.text(value)
+    if not re.fullmatch(r"[A-Za-z0-9][\w.-]*", name, re.ASCII):
+        raise BadValue(f"{shown(name)} is not a rule name. Use letters, digits and hyphens, like old-kernel.")
+    return name
+
+
+def _condition(value: Any) -> Condition:
+    """JMESPath reads a misspelt fact as null, which would make a rule that never fires."""
+    condition = Condition(value)
+    for field in sorted(condition.fields - FACT_NAMES):
+        is_setting = field.isupper() or field.endswith("]")
+        if not (is_setting and "nvconfig" in condition.fields):
+            raise BadValue(f"{field} is not a fact. {suggestion(field, FACT_NAMES)} Text goes in 'single quotes'.")
+    return condition

@@ -1,0 +1,96 @@
+"""The vendor's security bulletins on firmware, whose fixes are per branch."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from ...module_utils.versions import Firmware
+from ..reading import values
+from ..reading.entries import BadValue, Entry, at, shown
+
+Build = tuple[int, int]
+_KEYS = ("advisory", "cvss", "effect", "fixes", "general_fix", "own_branch_only", "unfixed", "source")
+_EXAMPLE = '{advisory: CVE-2024-0105, cvss: 8.9, effect: ..., fixes: {"35.4030": [connectx5]}, source: ...}'
+_ERROR_FROM_CVSS = 7
+
+
+@dataclass(frozen=True)
+class Unfixed:
+    """Affected firmware for which no fix is public."""
+
+    family: str
+    above: Build | None
+    below: Build | None
+
+    def covers(self, build: Build) -> bool:
+        return (not self.above or build > self.above) and (not self.below or build < self.below)
+
+
+@dataclass(frozen=True)
+class Bulletin:
+    advisories: tuple[str, ...]
+    cvss: float
+    effect: str
+    fixes: dict[str, list[Build]]
+    general_fix: Build | None
+    own_branch_only: tuple[str, ...]
+    unfixed: tuple[Unfixed, ...]
+    source: str
+
+    @property
+    def severity(self) -> str:
+        return "error" if self.cvss >= _ERROR_FROM_CVSS else "warning"
+
+    def affects(self, family: str, version: Firmware) -> bool:
+        build = (version.branch, version.build)
+        if any(gap.family == family and gap.covers(build) for gap in self.unfixed):
+            return True
+        fixes = self.fixes.get(family)
+        if not fixes:
+            return False
+        on_branch = [fix for fix in fixes if fix[0] == version.branch]
+        general = None if family in self.own_branch_only else self.general_fix
+        return build < max(on_branch or ([general] if general else fixes))
+
+    def fixed_in(self, family: str, major: int) -> list[Firmware]:
+        return [Firmware(major, *fix) for fix in self.fixes.get(family, [])]
+
+
+def read_bulletin(value: Any) -> Bulletin:
+    entry = Entry(value, _KEYS, _EXAMPLE)
+    entry.at_least_one("fixes", "unfixed")
+    return Bulletin(
+        advisories=entry.require("advisory", values.several(values.text)),
+        cvss=entry.require("cvss", values.positive),
+        effect=entry.require("effect", values.text),
+        fixes=entry.get("fixes", _fixes, {}),
+        general_fix=entry.get("general_fix", _build),
+        own_branch_only=entry.get("own_branch_only", values.several(values.family), ()),
+        unfixed=entry.get("unfixed", values.several(_unfixed), ()),
+        source=entry.require("source", values.text),
+    )
+
+
+def _build(value: Any) -> Build:
+    match = re.fullmatch(r"([0-9]{1,3})\.([0-9]{4})", values.text(value))
+    if not match:
+        raise BadValue(f'{shown(value)} is not a branch and a four-digit build. Write it in quotes, like "35.4030".')
+    return int(match[1]), int(match[2])
+
+
+def _fixes(value: Any) -> dict[str, list[Build]]:
+    if not isinstance(value, dict):
+        raise BadValue('it is not a mapping. Write it like {"35.4030": [connectx5, connectx6]}.')
+    fixes: dict[str, list[Build]] = {}
+    for build, names in value.items():
+        with at(build):
+            for family in values.several(values.family)(names):
+                fixes.setdefault(family, []).append(_build(build))
+    return fixes
+
+
+def _unfixed(value: Any) -> Unfixed:
+    entry = Entry(value, ("family", "above", "below"), '{family: bluefield, below: "31.1014"}')
+    return Unfixed(entry.require("family", values.family), entry.get("above", _build), entry.get("below", _build))

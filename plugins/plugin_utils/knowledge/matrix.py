@@ -1,0 +1,121 @@
+"""The rows of the compatibility matrix, built in or the site's own."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from ...module_utils.selection import SELECTOR_KEYS
+from ...module_utils.versions import Driver, Firmware
+from ..reading import values
+from ..reading.entries import BadValue, Entry, at, shown
+from ..reading.selectors import Selective, Selector, read_selector
+from .releases import Releases
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """How a pairing is known. Only what binds can make an error."""
+
+    phrase: str
+    binds: bool
+
+
+EVIDENCE = {
+    "site": Evidence("the site's matrix", binds=True),
+    "vendor-table": Evidence("the vendor's support table", binds=True),
+    "vendor-map": Evidence("the vendor's driver-to-firmware map", binds=True),
+    "vendor-table-copy": Evidence("a second-hand copy of the vendor's support table", binds=True),
+    "vendor-statement": Evidence("the vendor's support", binds=True),
+    "vendor-tested": Evidence("a test by the vendor", binds=False),
+    "vendor-component-list": Evidence("a component list of the vendor", binds=False),
+    "dpdk-tested": Evidence("a test by the DPDK project", binds=False),
+}
+KINDS = ("firmware", "minimum", "unsupported")
+SITE_KEYS = ("stack", "driver", *SELECTOR_KEYS, *KINDS, "source", "note")
+_BUILT_IN_KEYS = ("driver", "doca", "evidence", *KINDS, "any_family", "source")
+_SITE_EXAMPLE = '{driver: "24.10-3.2.5", family: connectx6dx, firmware: "22.43.8002"}'
+
+
+@dataclass(frozen=True)
+class Row(Selective):
+    """Firmware for the cards that the selector picks, under some drivers.
+
+    `kind` firmware pairs these versions; minimum allows anything from them on; unsupported rules them and older out.
+    A row for any family has major 0, and speaks only of cards that are already on its branch.
+    """
+
+    stack: str | None
+    drivers: tuple[Driver, ...]
+    exact: bool
+    kind: str
+    versions: tuple[Firmware, ...]
+    evidence: str
+    source: str
+    release: str
+
+
+def read_site_row(value: Any, releases: Releases) -> Row:
+    entry = Entry(value, SITE_KEYS, _SITE_EXAMPLE)
+    entry.at_least_one("driver", "stack")
+    entry.at_least_one(*KINDS)
+    entry.at_most_one(*KINDS)
+    stack = entry.get("stack", values.one_of(values.STACKS))
+    if stack == "inbox" and "driver" in entry:
+        raise BadValue("an inbox driver has no version of its own. Remove driver, or name a vendor stack.")
+    drivers = entry.get("driver", partial(releases.read_drivers, stack=stack), ())
+    selector = read_selector(entry)
+    kind = next(kind for kind in KINDS if kind in entry)
+    return Row(
+        selector=selector,
+        stack=stack,
+        drivers=drivers,
+        exact=True,
+        kind=kind,
+        versions=entry.require(kind, values.several(partial(values.firmware, of_family=selector.get("family")))),
+        evidence="site",
+        source=entry.get("source", values.text, "fabric_matrix"),
+        release=str(drivers[0]) if drivers else f"the {stack} driver",
+    )
+
+
+def read_built_in_rows(value: Any, releases: Releases) -> list[Row]:
+    entry = Entry(value, _BUILT_IN_KEYS, "the entries of the built-in matrix.yml")
+    entry.at_least_one("driver", "doca")
+    entry.at_least_one(*KINDS, "any_family")
+    evidence = entry.require("evidence", values.one_of([name for name in EVIDENCE if name != "site"]))
+    source = entry.require("source", values.text)
+    cells = [(kind, *cell) for kind in KINDS for cell in entry.get(kind, _by_family, [])]
+    cells += [("firmware", {}, (version,)) for version in entry.get("any_family", values.several(_branch), ())]
+    holders: list[tuple[str | None, tuple[Driver, ...], bool, str]] = [
+        (None, (driver,), True, str(driver)) for driver in entry.get("driver", values.several(values.driver), ())
+    ]
+    holders += [
+        ("doca", releases.in_doca(doca), releases.is_pinned_down(doca), f"DOCA {doca}")
+        for doca in entry.get("doca", values.several(values.text), ())
+    ]
+    return [
+        Row(selector, stack, drivers, exact, kind, versions, evidence, source, release)
+        for stack, drivers, exact, release in holders
+        for kind, selector, versions in cells
+    ]
+
+
+def _by_family(value: Any) -> list[tuple[Selector, tuple[Firmware, ...]]]:
+    if not isinstance(value, dict):
+        raise BadValue('it is not a mapping. Write it like {connectx5: "16.35.4030"}.')
+    cells = []
+    for name, versions in value.items():
+        with at(name):
+            family = values.family(name)
+            cells.append(({"family": family}, values.several(partial(values.firmware, of_family=family))(versions)))
+    return cells
+
+
+def _branch(value: Any) -> Firmware:
+    match = re.fullmatch(r"xx\.([0-9]{2})\.([0-9x]{4})", values.text(value))
+    if not match:
+        raise BadValue(f'{shown(value)} is not a version with an open major. Write it like "xx.35.3006".')
+    return Firmware(0, int(match[1]), int(match[2].replace("x", "0")))

@@ -1,0 +1,121 @@
+"""Reading the matrix: what it says of one card's firmware under one driver, and how firmly."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from ...module_utils.machine import Data
+from ...module_utils.selection import selects, specificity
+from ...module_utils.versions import Driver, Firmware
+from .matrix import EVIDENCE, Row
+from .releases import Releases
+
+
+@dataclass(frozen=True)
+class Pairing:
+    """The rows that speak of a card. Inferred ones were written for another release on the same driver line."""
+
+    rows: tuple[Row, ...]
+    inferred: bool = False
+
+    def binding_versions(self) -> set[Firmware]:
+        rows = (row for row in self.rows if row.kind != "unsupported" and EVIDENCE[row.evidence].binds)
+        return {version for row in rows for version in row.versions}
+
+
+@dataclass(frozen=True)
+class Mismatch:
+    """`relation` is older, later-branch or unsupported."""
+
+    relation: str
+    row: Row
+    paired: Firmware
+    inferred: bool
+
+    @property
+    def binds(self) -> bool:
+        return self.relation != "later-branch" and not self.inferred and EVIDENCE[self.row.evidence].binds
+
+
+class Matrix:
+    def __init__(self, rows: Iterable[Row], releases: Releases) -> None:
+        self.rows = tuple(rows)
+        self._releases = releases
+        self._by_line: dict[tuple[int, int], list[Row]] = {}
+        for row in self.rows:
+            for line in {driver.line for driver in row.drivers}:
+                self._by_line.setdefault(line, []).append(row)
+
+    def pairing(
+        self, adapter: Data, stack: str, driver: Driver | None, running: Firmware, site: Sequence[Row]
+    ) -> Pairing:
+        """Find the rows for a card. The site's win; nothing reaches past the driver line that it names."""
+        own = [row for row in site if self._site_row_applies(row, adapter, stack, driver, running)]
+        if own:
+            best = max(map(_site_rank, own))
+            return Pairing(tuple(row for row in own if _site_rank(row) == best))
+        if not driver:
+            return Pairing(())
+        on_line = [row for row in self._by_line.get(driver.line, []) if _covers(row, adapter, running)]
+        exact = [row for row in on_line if row.exact and row.stack in (None, stack) and self._names(row, driver)]
+        if exact:
+            return Pairing(tuple(exact))
+        return Pairing(self._nearest([row for row in on_line if row.kind != "unsupported"], driver), inferred=True)
+
+    def _names(self, row: Row, driver: Driver) -> bool:
+        return any(self._releases.same(named, driver) for named in row.drivers)
+
+    def _site_row_applies(self, row: Row, adapter: Data, stack: str, driver: Driver | None, running: Firmware) -> bool:
+        if row.stack not in (None, stack) or (row.drivers and not (driver and self._names(row, driver))):
+            return False
+        return bool(selects(row.selector, adapter)) and any(version.major == running.major for version in row.versions)
+
+    def _nearest(self, rows: list[Row], driver: Driver) -> tuple[Row, ...]:
+        """Keep the rows of the last release up to this one, or else of the first one after it."""
+
+        def build(row: Row) -> tuple[int, ...]:
+            return self._releases.module_version(row.drivers[0]).build
+
+        builds = {build(row) for row in rows}
+        earlier = [one for one in builds if one and one <= driver.module_build]
+        nearest = max(earlier) if earlier else min(filter(None, builds), default=())
+        return tuple(row for row in rows if build(row) == nearest)
+
+
+def _site_rank(row: Row) -> tuple[tuple[int, ...], int, bool]:
+    return specificity(row.selector), len(row.drivers[0].build) if row.drivers else -1, row.stack is not None
+
+
+def _covers(row: Row, adapter: Data, running: Firmware) -> bool:
+    if row.selector:
+        covered: bool = row.selector["family"] == adapter["family"]
+        return covered and (row.kind != "unsupported" or running <= max(row.versions))
+    return row.versions[0].branch == running.branch
+
+
+def mismatch(pairing: Pairing, running: Firmware) -> Mismatch | None:
+    """Judge running firmware. A later build on a paired branch is fine."""
+    build = running[1:]
+    ruled_out = [row for row in pairing.rows if row.kind == "unsupported" and running <= max(row.versions)]
+    if ruled_out:
+        return Mismatch("unsupported", ruled_out[0], max(ruled_out[0].versions), pairing.inferred)
+    pairs = [(version, row) for row in pairing.rows if row.kind != "unsupported" for version in row.versions]
+    pairs.sort(key=lambda pair: (pair[0][1:], not EVIDENCE[pair[1].evidence].binds))
+    binding = [pair for pair in pairs if EVIDENCE[pair[1].evidence].binds]
+    # A test with older firmware does not lower the floor of a vendor's table.
+    for version, row in binding[:1]:
+        if build < version[1:]:
+            return Mismatch("older", row, version, pairing.inferred)
+    if not pairs or any(_accepts(row, version, running) for version, row in pairs):
+        return None
+    newer = [pair for pair in pairs if pair[0][1:] > build]
+    if newer and not (binding and running.branch > binding[-1][0].branch):
+        version, row = newer[0]
+        return Mismatch("older", row, version, pairing.inferred)
+    version, row = (binding or pairs)[-1]
+    return Mismatch("later-branch", row, version, pairing.inferred)
+
+
+def _accepts(row: Row, version: Firmware, running: Firmware) -> bool:
+    return running[1:] >= version[1:] and (row.kind == "minimum" or running.branch == version.branch)

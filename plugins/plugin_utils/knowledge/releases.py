@@ -1,0 +1,85 @@
+"""How DOCA releases, driver releases and module versions name one another."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from ...module_utils.versions import Driver, compare
+from ..reading import values
+from ..reading.entries import BadValue, Entry
+
+_DOCA_NUMBER = re.compile(r"(?:doca[- ]?(?:host[- ]?)?)?([1-9]\.\d{1,2}(?:\.\d{1,2})?)", re.IGNORECASE)
+_FIRST_OFED_MAJOR_TOLD_FROM_DOCA = 4
+
+
+@dataclass(frozen=True)
+class Release:
+    drivers: tuple[Driver, ...]
+    doca: str | None
+    module: Driver | None
+
+
+def read_release(value: Any) -> Release:
+    entry = Entry(
+        value, ("doca", "driver", "module", "source"), '{doca: "2.9.1", driver: "24.10-1.1.4.0", source: ...}'
+    )
+    entry.at_least_one("doca", "module")
+    entry.require("source", values.text)
+    return Release(
+        entry.require("driver", values.several(values.driver)),
+        entry.get("doca", values.text),
+        entry.get("module", values.driver),
+    )
+
+
+class Releases:
+    def __init__(self, releases: Iterable[Release]) -> None:
+        releases = list(releases)
+        self._doca = {release.doca: release.drivers for release in releases if release.doca}
+        self._modules = {
+            (driver.line, driver.module_build): release.module
+            for release in releases
+            for driver in release.drivers
+            if release.module
+        }
+        self._releases_on_line = Counter(drivers[0].line for drivers in self._doca.values())
+
+    def module_version(self, release: Driver) -> Driver:
+        """Return the version that a release's kernel module reports."""
+        return self._modules.get((release.line, release.module_build)) or Driver(release.line, release.module_build)
+
+    def same(self, one: Driver, other: Driver) -> bool:
+        """Tell whether two releases or module versions are the same driver. A bare line is any on it."""
+        one, other = self.module_version(one), self.module_version(other)
+        return one.line == other.line and compare(one.build, other.build) == 0
+
+    def in_doca(self, doca: str) -> tuple[Driver, ...]:
+        """Return the builds of a DOCA release, or only its line, or nothing."""
+        return self._doca.get(doca, ())
+
+    def is_pinned_down(self, doca: str) -> bool:
+        """Tell whether a driver's version shows that it belongs to this DOCA release and no other."""
+        drivers = self.in_doca(doca)
+        return bool(drivers and (drivers[0].build or self._releases_on_line[drivers[0].line] == 1))
+
+    def read_drivers(self, value: Any, stack: str | None) -> tuple[Driver, ...]:
+        """Read a driver version that a person wrote. A DOCA number is translated or refused, never compared."""
+        match = _DOCA_NUMBER.fullmatch(value.strip()) if isinstance(value, str) else None
+        doca = match[1] if match else ""
+        is_ofed_line = doca.count(".") == 1 and (
+            int(doca[0]) >= _FIRST_OFED_MAJOR_TOLD_FROM_DOCA or stack == "mlnx_ofed"
+        )
+        if not doca or is_ofed_line:
+            return (values.driver(value),)
+        if stack not in (None, "doca"):
+            raise BadValue(f"{doca} is a DOCA release number, and the stack is {stack}. Correct one of them.")
+        if self.is_pinned_down(doca):
+            return self.in_doca(doca)
+        raise BadValue(
+            f"{doca} is a DOCA release number, and no source says which driver build it holds. "
+            'Give the version that `ofed_info -s` prints on such a host, like "24.10-3.2.5".'
+        )

@@ -1,0 +1,96 @@
+"""Getting a host's facts: through the module, or from a recording."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from pathlib import Path
+
+from ansible.errors import AnsibleConnectionFailure, AnsibleError
+from ansible.plugins.action import ActionBase
+
+from ..module_utils.errors import FabricError
+from ..module_utils.facts import host
+from ..module_utils.machine import Data
+from . import snapshots
+from .findings import Finding, finding
+from .knowledge.base import Knowledge
+
+_PYTHON_TROUBLE = ("SyntaxError", "not found", "No such file", "future feature")
+
+
+class ModuleFailed(FabricError):
+    """A module ran, or was meant to, and failed."""
+
+
+def with_known_signatures(options: Data, knowledge: Knowledge) -> Data:
+    known = [signature for advisory in knowledge.advisories for signature in advisory.log + advisory.evidence]
+    return {**options, "log_signatures": list(dict.fromkeys([*known, *options.get("log_signatures", [])]))}
+
+
+def complaint(result: Data) -> str:
+    said = (str(result.get(key) or "").strip()[-400:] for key in ("msg", "module_stderr", "module_stdout"))
+    return " ".join(" ".join(said).split()) or "The module failed, and gave no reason."
+
+
+def execute(action: ActionBase, task_vars: Data, module: str, arguments: Data) -> Data:
+    """Run a module and return its result, failed or not. A lost connection raises AnsibleConnectionFailure."""
+    try:
+        result: Data = action._execute_module(f"rdma.fabric.{module}", arguments, task_vars=task_vars)
+    except AnsibleConnectionFailure:
+        raise
+    except AnsibleError as error:  # such as a missing sudo password
+        raise ModuleFailed(str(error)) from None
+    return result
+
+
+def tidy(action: ActionBase) -> None:
+    """Remove Ansible's folder on the host. Left to Ansible, a lost connection here would end the host's play."""
+    shell = action._connection._shell
+    with suppress(AnsibleConnectionFailure):
+        action._remove_tmp_path(shell.tmpdir)
+    shell.tmpdir = None
+
+
+def facts_module(action: ActionBase, task_vars: Data, options: Data) -> Data:
+    result = execute(action, task_vars, "hca_facts", options)
+    if result.get("failed") or not ("snapshot" in result or "hca" in result.get("ansible_facts", {})):
+        raise ModuleFailed(complaint(result))
+    return result
+
+
+def observe(action: ActionBase, task_vars: Data, options: Data, snapshot: str | None) -> Data:
+    """Return the facts, or the rule and reason of a failure: one host's trouble must not end the run."""
+    try:
+        if snapshot:
+            return {"facts": replay(Path(snapshot), options), "local": False}
+        facts = facts_module(action, task_vars, options)["ansible_facts"]["hca"]
+        return {"facts": facts, "local": action._connection.transport.endswith("local")}
+    except AnsibleConnectionFailure as error:
+        return {"facts": None, "rule": "host-unreachable", "reason": " ".join(str(error).split())[-400:]}
+    except FabricError as error:
+        return {"facts": None, "rule": "host-unreadable", "reason": str(error), "recorded": bool(snapshot)}
+
+
+def replay(path: Path, options: Data) -> Data:
+    machine = snapshots.open_recording(path)
+    try:
+        return host.gather(machine, host.Request.of(options))
+    except (TypeError, KeyError, AttributeError, ValueError) as error:
+        raise FabricError(f"{path} is damaged ({error!r}). Take it again with snapshot.yml.") from None
+
+
+def failure(observation: Data) -> Finding:
+    """Turn an observation without facts into the host's one finding."""
+    rule, reason = observation["rule"], observation["reason"]
+    if rule == "host-unreachable":
+        remedy = "Check the host and its SSH access. fabric_max_unreachable tolerates a number of them."
+        return finding(rule, None, "The host cannot be reached.", remedy, actual=reason)
+    if observation.get("recorded"):
+        return finding(rule, None, "The host's snapshot cannot be read.", "Mend fabric_snapshot.", actual=reason)
+    remedy = "Check that `ansible -m ping` works on the host, with the same privileges."
+    if any(phrase in reason for phrase in _PYTHON_TROUBLE) and "sudo" not in reason:
+        remedy = (
+            "The host needs Python 3.6 under ansible-core 2.16, and a newer one under later releases. "
+            "Set ansible_python_interpreter, or audit its sos report through fabric_snapshot."
+        )
+    return finding(rule, None, "The facts module failed on the host.", remedy, actual=reason)

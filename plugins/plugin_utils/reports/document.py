@@ -1,0 +1,81 @@
+"""report.json: the one document from which every other report is made."""
+
+from __future__ import annotations
+
+import datetime
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+
+from ...module_utils.machine import Data
+from ..findings import Finding
+from ..judge import STATUSES, as_data, judge_fleet
+from ..policy.host import Policy
+from ..reading.values import Share
+
+SCHEMA = 1
+
+
+def host_entry(groups: Sequence[str], policy: Policy, facts: Data | None, findings: Iterable[Finding]) -> Data:
+    """Begin a host's entry. It carries its waivers, so that the fleet-wide checks can be redone from reports."""
+    return {
+        "status": None,
+        "groups": list(groups),
+        "facts": facts,
+        "findings": [as_data(found) for found in findings],
+        "plan": [],
+        "pending": [],
+        "changes": [],
+        "outcome": None,
+        "waivers": list(policy.waivers),
+        "severities": policy.severity,
+    }
+
+
+def empty(mode: str) -> Data:
+    return {"schema": SCHEMA, "mode": mode, "waves": [], "skipped_images": [], "hosts": {}}
+
+
+def conclude(report: Data, knowledge: Data, fail_on: str, max_unreachable: Share) -> None:
+    """Redo all that depends on the hosts together."""
+    now = datetime.datetime.now(datetime.timezone.utc)
+    hosts = report.pop("hosts")
+    judge_fleet(hosts, now.astimezone().date())
+    totals = Counter(host["status"] for host in hosts.values())
+    tolerated = totals["unreachable"] <= max_unreachable.of(len(hosts))
+    report.update(
+        generated=now.strftime("%Y-%m-%dT%H:%M:%SZ"),
+        knowledge=knowledge,
+        totals={status: totals[status] for status in STATUSES},
+        offenders=[name for name, host in hosts.items() if _offends(host, report["mode"], fail_on, tolerated)],
+        downloads=_downloads(hosts),
+        hosts=hosts,
+    )
+
+
+def _offends(host: Data, mode: str, fail_on: str, unreachable_is_tolerated: bool) -> bool:
+    """Tell whether a host makes the run fail. A rollback is not meant to leave hosts compliant."""
+    outcome = (host["outcome"] or {}).get("state")
+    if outcome == "failed":
+        return True
+    if fail_on == "never":
+        return False
+    if host["status"] == "unreachable":
+        return not unreachable_is_tolerated
+    if mode == "rollback":
+        return (
+            not host["facts"] or outcome in ("deferred", "not-begun") or any(step["blocked"] for step in host["plan"])
+        )
+    warned = any(found["severity"] == "warning" and not found["waived"] for found in host["findings"])
+    return host["status"] in ("noncompliant", "unknown") or (fail_on == "warning" and warned)
+
+
+def _downloads(hosts: Mapping[str, Data]) -> list[Data]:
+    """List each PSID and version that a step lacks the image of."""
+    wanted: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+    for name, host in hosts.items():
+        for step in host["plan"]:
+            if step["action"] == "firmware" and step.get("image", "") is None:
+                wanted[step["psid"], step["to"]][name] = None
+    return [
+        {"psid": psid, "version": version, "hosts": list(names)} for (psid, version), names in sorted(wanted.items())
+    ]

@@ -1,0 +1,7 @@
+"""Being written."""
+
+from ...module_utils.machine import Data
+
+
+def lines(report: Data) -> list[tuple[str, str]]:
+    return []

@@ -1,0 +1,96 @@
+"""Talking to the site's scheduler: on the controller, on a named host, or on the node itself."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+from ansible.errors import AnsibleConnectionFailure
+from ansible.plugins.action import ActionBase
+from ansible.utils.display import Display
+
+from ...module_utils.errors import FabricError
+from ...module_utils.live import LiveMachine
+from ...module_utils.machine import Data
+from ...module_utils.process import find_program
+from ...module_utils.schedulers import fleet, service
+from .. import observing
+from ..policy.host import Policy
+from ..run.state import OBSERVATIONS, RUN, Run
+
+_PROGRAMS = {"slurm": "scontrol", "kubernetes": "kubectl"}
+_CONTROLLER = ("localhost", "127.0.0.1")
+
+
+def runs_here(policy: Policy) -> bool:
+    """Unless the site names a host, the scheduler's command runs on the controller if that has it."""
+    if policy.scheduler_host:
+        return policy.scheduler_host in _CONTROLLER
+    return bool(find_program(policy.scheduler_command[0] if policy.scheduler_command else _PROGRAMS[policy.scheduler]))
+
+
+def delegate(policy: Policy, host: str) -> str:
+    """Name the host that a scheduler task is delegated to. On the controller it needs no connection, and no sudo."""
+    return policy.scheduler_host if policy.scheduler_host and not runs_here(policy) else host
+
+
+def node_name(run: Run, host: str, policy: Policy) -> str:
+    """Slurm knows a node by its short name, Kubernetes as a rule by its full one."""
+    short = host.partition(".")[0] if policy.scheduler == "slurm" and not host[:1].isdigit() else host
+    return str(run.host(host)["scheduler_node"] or short)
+
+
+def inquiries(run: Run) -> list[Data]:
+    """List one look-up for each scheduler that the hosts at hand belong to."""
+    members: dict[tuple[str, str | None, tuple[str, ...]], list[tuple[str, Policy]]] = defaultdict(list)
+    for host in run.hosts if run.scope.activates and run.info["has_scheduler"] else ():
+        record = run.host(host)
+        policy = run.policy(record["policy"])
+        if policy.drains and not record["snapshot"]:
+            members[policy.scheduler, policy.scheduler_host, policy.scheduler_command].append((host, policy))
+    found = []
+    for number, group in enumerate(members.values()):
+        reachable = (host for host, _policy in group if (run.spool.read(OBSERVATIONS, host) or {}).get("facts"))
+        run.spool.write(RUN, f"inquiry {number}", [host for host, _policy in group])
+        found.append({"number": number, "host": delegate(group[0][1], next(reachable, group[0][0]))})
+    return found
+
+
+def inquire(action: ActionBase, task_vars: Data, arguments: Data) -> Data:
+    """Look up a scheduler's nodes for the plan. If that fails the audit goes on, and each drain finds out itself."""
+    run = Run()
+    hosts = run.spool.read(RUN, f"inquiry {arguments['number']}")
+    policy = run.policy(run.host(hosts[0])["policy"])
+    nodes = {host: node_name(run, host, policy) for host in hosts}
+    command = list(policy.scheduler_command) or None
+    try:
+        if runs_here(policy):
+            found = fleet.look_up(LiveMachine(fleet.TIME_LIMIT), policy.scheduler, command, list(nodes.values()))
+        else:
+            options = {"scheduler": policy.scheduler, "command": command, "nodes": list(nodes.values())}
+            found = _checked(observing.execute(action, task_vars, "scheduler_node_info", options))["nodes"]
+    except (FabricError, AnsibleConnectionFailure) as error:
+        Display().warning(f"Idle nodes and leftover drains are not known. {error}")
+        return {}
+    known = {host: found[node] for host, node in nodes.items() if found[node]["known"]}
+    run.spool.write(RUN, "scheduler states", {**states(run), **known})
+    return {}
+
+
+def states(run: Run) -> dict[str, Data]:
+    return run.spool.read(RUN, "scheduler states") or {}
+
+
+def change(action: ActionBase, task_vars: Data, policy: Policy, node: str, request: Data) -> Data:
+    """Bring a node to the request's state, with its reason and within its wait. See scheduler_node for the result."""
+    command = list(policy.scheduler_command) or None
+    if runs_here(policy):
+        scheduler = fleet.connect(LiveMachine(fleet.TIME_LIMIT), policy.scheduler, command, policy.delete_emptydir_data)
+        return service.Change(scheduler, [node], request["state"], request["reason"]).apply(request["wait"])
+    options = {"scheduler": policy.scheduler, "command": command, "delete_emptydir_data": policy.delete_emptydir_data}
+    return _checked(observing.execute(action, task_vars, "scheduler_node", {**options, **request, "nodes": [node]}))
+
+
+def _checked(result: Data) -> Data:
+    if result.get("failed"):
+        raise observing.ModuleFailed(observing.complaint(result))
+    return result

@@ -1,0 +1,157 @@
+"""Judging and planning the hosts at hand, from what was observed of them."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import asdict
+
+from ...module_utils.machine import Data
+from .. import observing
+from ..case import Case
+from ..judge import as_data, findings_of, weighed
+from ..planning import canaries, history, sriov, waves
+from ..planning.plan import Plan
+from ..planning.waves import Visit
+from ..reports import document
+from ..rollout import reviewed, scheduling
+from .state import OBSERVATIONS, PLANS, RUN, Run
+
+_NEVER_OBSERVED = {
+    "facts": None,
+    "rule": "host-unreadable",
+    "reason": "Ansible failed before the module could run; its own error is above.",
+}
+
+
+class Assessment:
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self.entries: dict[str, Data] = {}
+        self.cases: dict[str, Case] = {}
+        self.plans: dict[str, Plan] = {}
+        self.vetoes: dict[str, dict[tuple[str, str | None], str]] = defaultdict(dict)
+
+    def add(self, name: str, scheduler_state: Data | None = None) -> None:
+        run = self._run
+        record = run.host(name)
+        observation = run.spool.read(OBSERVATIONS, name) or _NEVER_OBSERVED
+        policy = run.policy(record["policy"])
+        if not observation["facts"]:
+            self.entries[name] = document.host_entry(record["groups"], policy, None, [observing.failure(observation)])
+            return
+        case = self.cases[name] = run.case(name, observation, scheduler_state)
+        plan = self.plans[name] = run.plan(case, {})
+        entry = self.entries[name] = document.host_entry(record["groups"], policy, case.facts, findings_of(case))
+        entry["findings"] += map(as_data, weighed(case, plan.findings))
+        entry.update(plan=plan.steps(), pending=plan.pending())
+
+    def veto(self, name: str, vetoes: dict[tuple[str, str | None], str]) -> None:
+        """Block some of a host's changes for a reason that lies outside the host, and plan the rest anew."""
+        if vetoes:
+            self.vetoes[name].update(vetoes)
+            self.plans[name] = self._run.plan(self.cases[name], self.vetoes[name])
+            self.entries[name]["plan"] = self.plans[name].steps()
+
+    def visit(self, name: str) -> Visit | None:
+        """Describe what a host has to do, if anything."""
+        entry, plan, case = self.entries[name], self.plans[name], self.cases[name]
+        if all(step["blocked"] for step in entry["plan"]):
+            return None
+        activated = plan.activated()
+        burns = [one for one in plan.changes if one.action == "firmware" and not one.blocked]
+        burns = [one for one in burns if one in activated or not one.stored]
+        return Visit(
+            host=name,
+            groups=entry["groups"],
+            images=sorted({canaries.image_key(burn.details["psid"], burn.new) for burn in burns}),
+            runs_them=all(burn in activated for burn in burns),
+            outage=plan.needs_outage,
+            busy=bool((case.scheduler_state or {}).get("busy")),
+            already_out=plan.resume is not None,
+        )
+
+    def visits(self) -> list[Visit]:
+        return list(filter(None, map(self.visit, self.plans)))
+
+
+def assess(run: Run, earlier: Data) -> Data:
+    """Add the hosts at hand to a report, and store their plans and the waves for the rollout."""
+    assessment, states = Assessment(run), scheduling.states(run)
+    for name in run.hosts:
+        assessment.add(name, states.get(name))
+    hosts = {**earlier["hosts"], **assessment.entries}
+    changes = {name: plan.changes for name, plan in assessment.plans.items()}
+    for name, vetoes in sriov.fleet_vetoes(assessment.cases, changes).items():
+        assessment.veto(name, vetoes)
+    proof = _proof(assessment, hosts)
+    guards_images = not (run.settings.stage_unproven or run.scope.rolls_back or run.info["mode"] == "stage")
+    if guards_images:
+        _withhold_unprovable(run, assessment, proof)
+    reviewed.refuse_changed(assessment.entries, run.spool.read(RUN, "reviewed"))
+    arranged = waves.arrange(assessment.visits(), run.settings, len(hosts))
+    names = [[visit.host for visit in wave] for wave in arranged]
+    live = [[visit for visit in wave if not run.host(visit.host)["snapshot"]] for wave in arranged]
+    for visit in (visit for wave in live for visit in wave):
+        vetoes = [[*key, reason] for key, reason in assessment.vetoes[visit.host].items()]
+        work = {"steps": hosts[visit.host]["plan"], "vetoes": vetoes, "scheduler_state": states.get(visit.host)}
+        run.spool.write(PLANS, visit.host, {**work, "visit": asdict(visit)})
+    run.spool.write(RUN, "waves", [[visit.host for visit in wave] for wave in live if wave])
+    run.spool.write(RUN, "fleet", {**_standing(assessment, hosts), **proof, "guards_images": guards_images})
+    planned = [name for name in run.hosts if hosts[name]["plan"]]
+    run.spool.write(RUN, "planned", planned)
+    for name in planned:
+        if run.info["check"]:
+            run.spool.write(RUN, f"plan {name}", hosts[name]["plan"])
+        elif run.info["acts"] and run.host(name)["snapshot"]:
+            hosts[name]["outcome"] = {"state": "skipped", "phase": None, "reason": "a snapshot cannot be changed"}
+    catalogues = (run.catalogue(case.policy) for case in assessment.cases.values())
+    skipped = {one.origin: asdict(one) for catalogue in dict.fromkeys(catalogues) for one in catalogue.skipped}
+    return {**earlier, "hosts": hosts, "waves": earlier["waves"] + names, "skipped_images": list(skipped.values())}
+
+
+def _proof(assessment: Assessment, hosts: dict[str, Data]) -> Data:
+    """Tell which images some card runs well, and who holds the others. A host that is not verified proves nothing."""
+    proven: set[str] = set()
+    holders: dict[str, list[str]] = defaultdict(list)
+    for name, host in hosts.items():
+        outage = history.open_outage(assessment.cases[name]) if name in assessment.cases else None
+        if not (outage and outage.disturbed):
+            proven.update(canaries.images_of(host["facts"], "running"))
+        for image in set(canaries.images_of(host["facts"], "stored")):
+            holders[image].append(name)
+    return {
+        "proven": sorted(proven),
+        "holders": {image: names for image, names in holders.items() if image not in proven},
+    }
+
+
+def _withhold_unprovable(run: Run, assessment: Assessment, proof: Data) -> None:
+    """Block, beyond their canaries, the images that this run will not bring any card to run."""
+    visits = waves.by_readiness(assessment.visits())
+    proven = set(proof["proven"])
+    for visit in visits:
+        if visit.already_out:  # once verified, it proves what it runs
+            proven.update(canaries.images_of(assessment.cases[visit.host].facts, "running"))
+        if visit.runs_them:
+            proven.update(image for image in visit.images if visit.host in proof["holders"].get(image, [visit.host]))
+    guard = canaries.Canaries(proven, proof["holders"], waves.wave_size(run.settings, 0, len(visits)))
+    for visit in visits:
+        refusals = guard.refusals(visit)
+        burns = (change for change in assessment.plans[visit.host].changes if change.action == "firmware")
+        images = {burn.device: canaries.image_key(burn.details["psid"], burn.new) for burn in burns}
+        assessment.veto(
+            visit.host, {("firmware", card): refusals[key] for card, key in images.items() if key in refusals}
+        )
+
+
+def _standing(assessment: Assessment, hosts: dict[str, Data]) -> Data:
+    """Name the hosts that are out of service before the first wave, with their groups."""
+    held = [name for name, plan in assessment.plans.items() if plan.resume and plan.resume.blocked]
+    out = [name for name, plan in assessment.plans.items() if plan.resume]
+    unreachable = [name for name, host in hosts.items() if not host["facts"]]
+    return {
+        "size": len(hosts),
+        "held": held,
+        "out": out,
+        "absent": {name: hosts[name]["groups"] for name in (*out, *unreachable)},
+    }

@@ -1,0 +1,119 @@
+"""The first step of a run: find its hosts and check all that the site gave it, before any host is contacted."""
+
+from __future__ import annotations
+
+import fnmatch
+import os
+import time
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from ansible.plugins.action import ActionBase
+
+from ...module_utils.errors import FabricError
+from ...module_utils.machine import Data
+from ..observing import with_known_signatures
+from ..planning.plan import Scope
+from ..policy import needs, validation
+from ..policy.host import MANAGEABLE, Policy
+from ..policy.variables import BadPolicy
+from ..reading import values
+from ..reading.entries import BadValue, at, suggestion
+from ..reports import files
+from ..rollout import claims, reviewed
+from . import task_files
+from .inventory import Inventory
+from .spool import Spool
+from .state import HOSTS, OF_ONE_RUN, POLICIES, RUN, Run
+
+
+def begin(action: ActionBase, task_vars: Data, arguments: Data) -> Data:
+    """Begin a run over fabric_hosts or, for a role, over the current batch of its play."""
+    inventory, spool = Inventory(action), Spool()
+    in_role = bool(arguments.get("in_role"))
+    earlier = spool.read(RUN, "info") or {}
+    is_next_batch = in_role and earlier.get("task") == action._task._uuid
+    if not is_next_batch:
+        spool.clear(*OF_ONE_RUN)
+    hosts = [str(host) for host in task_vars["ansible_play_batch"]]
+    fleet = inventory.variables(hosts) if in_role else _selected(inventory, hosts)
+    mode = arguments["mode"]
+    scope = Scope(arguments.get("manage") or MANAGEABLE, activates=mode != "stage", rolls_back=mode == "rollback")
+    info = {
+        "task": action._task._uuid,
+        "holder": earlier["holder"] if is_next_batch else claims.this_run(),
+        "start": earlier["start"] if is_next_batch else time.time(),
+        "mode": "check" if action._task.check_mode and mode == "remediate" else mode,
+        "check": bool(action._task.check_mode),
+        "acts": mode in ("remediate", "rollback", "stage") and not action._task.check_mode,
+        "in_role": in_role,
+        "scope": asdict(scope),
+        "variables": validation.run_wide(fleet),
+    }
+    run = Run(spool)
+    run.info = info
+
+    def check(policy: Policy) -> None:
+        _check_files(action, inventory, run, policy)
+
+    valid = validation.validate(fleet, info["variables"], info["start"], check)
+    _check_settings(inventory, run, is_next_batch)
+    for key, policy in valid.policies.items():
+        survey = with_known_signatures(needs.survey(policy, scope.rolls_back), run.knowledge)
+        spool.write(POLICIES, key, {"variables": valid.variables[key], "survey": survey})
+    for host, (key, particulars) in valid.hosts.items():
+        spool.write(HOSTS, host, {"policy": key, "groups": inventory.groups(host), **asdict(particulars)})
+    spool.write(RUN, "hosts", list(fleet))
+    spool.write(RUN, "info", {**info, "has_scheduler": any(policy.drains for policy in valid.policies.values())})
+    return {}
+
+
+def _selected(inventory: Inventory, in_play: Sequence[str]) -> dict[str, Data]:
+    """Return the variables of fabric_hosts. The play has localhost too, so that it runs on an empty inventory."""
+    listed = set(inventory.matching(["all"]))
+    fleet = inventory.variables([host for host in in_play if host in listed] or in_play)
+    named = {host: {"fabric_hosts": variables.get("fabric_hosts")} for host, variables in fleet.items()}
+    with at("fabric_hosts"):
+        pattern = validation.run_wide(named).get("fabric_hosts")
+        patterns = values.several(values.text)("all" if pattern is None else pattern)
+    playing = set(in_play)
+    hosts = [host for host in inventory.matching(patterns) if host in playing]
+    if not hosts:
+        raise BadPolicy(
+            [f"fabric_hosts ({', '.join(patterns)}) matches no host. Check it, the inventory (-i) and --limit."]
+        )
+    fleet.update(inventory.variables([host for host in hosts if host not in fleet]))
+    return {host: fleet[host] for host in hosts}
+
+
+def _check_files(action: ActionBase, inventory: Inventory, run: Run, policy: Policy) -> None:
+    if run.info["mode"] == "snapshot":
+        return
+    for name, path in policy.task_files.items():
+        with at(name):
+            task_files.check(action, path)
+    if policy.scheduler_host and not inventory.has_host(policy.scheduler_host):
+        raise BadValue(
+            f"fabric_scheduler_host: {policy.scheduler_host} is not in the inventory. Add it, or use localhost."
+        )
+    try:
+        run.catalogue(policy)
+    except BadPolicy:
+        return  # a run-wide variable is wrong, which has a message of its own
+    except FabricError as error:
+        raise BadValue(f"fabric_firmware_images: {error}") from None
+
+
+def _check_settings(inventory: Inventory, run: Run, is_next_batch: bool) -> None:
+    settings, groups = run.settings, inventory.group_names()
+    for name, patterns in (("group_limits", settings.group_limits), ("exclusive_groups", settings.exclusive_groups)):
+        for pattern in patterns:
+            if not fnmatch.filter(groups, pattern):
+                raise BadValue(f"fabric_{name}: {pattern} is no group of the inventory. {suggestion(pattern, groups)}")
+    if settings.plan and not is_next_batch:
+        with at("fabric_plan"):  # kept now, since this run may write its own report over that one
+            run.spool.write(RUN, "reviewed", reviewed.steps_of(files.read(settings.plan)))
+    if run.info["mode"] not in ("snapshot", "stage"):
+        folder = next(path for path in (settings.report_dir, *settings.report_dir.parents) if os.path.lexists(path))
+        if not (folder.is_dir() and os.access(folder, os.W_OK | os.X_OK)):
+            raise BadValue(f"fabric_report_dir: {folder} is not a folder that this user can write to. Choose another.")

@@ -1,0 +1,36 @@
+"""Which hosts each play of a playbook is for. Before the run has begun, as under --syntax-check, none."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from ..rollout.scheduling import inquiries
+from .state import OFFENCES, RUN, Run
+
+_NOBODY = ["!all"]
+
+
+def _waves(run: Run) -> list[list[str]]:
+    return (run.spool.read(RUN, "waves") or []) if run.info.get("acts") else []
+
+
+def _preview(run: Run) -> list[str]:
+    return (run.info.get("check") and run.spool.read(RUN, "planned")) or _NOBODY
+
+
+def _verdict(run: Run) -> list[str]:
+    """The offenders, and one other host: were all of a play to fail, an importing playbook would end there."""
+    offenders = set(run.spool.names(OFFENCES))
+    witness = next((host for host in run.hosts if host not in offenders), None)
+    return [host for host in run.hosts if host in offenders or host == witness] if offenders else _NOBODY
+
+
+CASTS: dict[str, Callable[[Run], list[Any]]] = {
+    "hosts": lambda run: run.hosts or _NOBODY,
+    "preview": _preview,
+    "order": lambda run: [host for wave in _waves(run) for host in wave] or _NOBODY,
+    "sizes": lambda run: [len(wave) for wave in _waves(run)] or [0],
+    "verdict": _verdict,
+    "inquiries": inquiries,
+}

@@ -1,0 +1,28 @@
+"""What the playbooks' callback does, in Ansible's main process."""
+
+from __future__ import annotations
+
+from . import conclude
+from .spool import Spool
+from .state import LOST, PROCESS, PROGRESS, RUN
+from .terminal import show
+
+
+def play_started() -> None:
+    Spool().write(PROCESS, "callback", True)
+
+
+def connection_lost(host: str, task: str) -> None:
+    """Mark the host, so that its next step fails. A restart is meant to drop the connection."""
+    spool = Spool()
+    record = spool.read(PROGRESS, host)
+    if record and record["phase"] != "restart":
+        spool.write(LOST, host, task)
+
+
+def playbook_ended() -> None:
+    """Show the summary after Ansible's recap. If the playbook was cut short, the report is still due."""
+    conclude.conclude()
+    lines = Spool().read(RUN, "summary")
+    if lines:
+        show(lines)

@@ -1,0 +1,7 @@
+"""Being written."""
+
+from ...module_utils.machine import Data
+
+
+def announce(report: Data) -> Data:
+    return {}

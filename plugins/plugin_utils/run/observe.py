@@ -1,0 +1,31 @@
+"""The steps that look at one host."""
+
+from __future__ import annotations
+
+from ansible.plugins.action import ActionBase
+
+from ...module_utils.machine import Data
+from .. import observing, snapshots
+from .state import OBSERVATIONS, POLICIES, Run
+
+
+def look(action: ActionBase, task_vars: Data, run: Run) -> Data:
+    """Observe a host, and keep that as the latest that is known of it."""
+    name = task_vars["inventory_hostname"]
+    record = run.host(name)
+    survey = run.spool.read(POLICIES, record["policy"])["survey"]
+    observation = observing.observe(action, task_vars, survey, record["snapshot"])
+    run.spool.write(OBSERVATIONS, name, observation)
+    return observation
+
+
+def observe(action: ActionBase, task_vars: Data, _arguments: Data) -> Data:
+    observation = look(action, task_vars, Run())
+    return {} if observation["facts"] else {"skipped": True, "msg": observation["reason"]}
+
+
+def record(action: ActionBase, task_vars: Data, _arguments: Data) -> Data:
+    run, name = Run(), task_vars["inventory_hostname"]
+    survey = run.spool.read(POLICIES, run.host(name)["policy"])["survey"]
+    result = observing.facts_module(action, task_vars, {**survey, "record": True})
+    return {"snapshot": str(snapshots.save(result["snapshot"], run.settings.snapshot_dir, name))}

@@ -1,0 +1,19 @@
+---
+# A host that cannot be observed gets a finding, so its failure here must not drop it from the play.
+- name: Observe the host # noqa: ignore-errors
+  rdma.fabric.step: {name: observe}
+  ignore_errors: true
+  ignore_unreachable: true
+
+- name: Ask the schedulers which nodes are idle or drained # noqa: run-once[task]
+  rdma.fabric.step: {name: inquire, number: "{{ audit_inquiry.number }}"}
+  run_once: true
+  delegate_to: "{{ audit_inquiry.host }}"
+  loop: "{{ query('rdma.fabric.run', 'inquiries') }}"
+  loop_control:
+    loop_var: audit_inquiry
+
+- name: Judge and plan # noqa: run-once[task]
+  rdma.fabric.step: {name: judge}
+  run_once: true
+  delegate_to: localhost

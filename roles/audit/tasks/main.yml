@@ -1,0 +1,11 @@
+---
+- name: Check the policy # noqa: run-once[task]
+  rdma.fabric.step: {name: begin, mode: audit, in_role: true}
+  run_once: true
+  delegate_to: localhost
+
+- name: Observe and judge
+  ansible.builtin.import_tasks: assess.yml
+
+- name: Fail the hosts that meet fabric_fail_on
+  rdma.fabric.step: {name: verdict}

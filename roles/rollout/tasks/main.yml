@@ -1,0 +1,27 @@
+---
+- name: Check the policy # noqa: run-once[task]
+  rdma.fabric.step: {name: begin, mode: remediate, in_role: true}
+  run_once: true
+  delegate_to: localhost
+
+- name: Observe, judge and plan
+  ansible.builtin.import_role:
+    name: rdma.fabric.audit
+    tasks_from: assess
+    rolespec_validate: false
+
+- name: Admit the batch # noqa: run-once[task]
+  rdma.fabric.step: {name: gate}
+  run_once: true
+  delegate_to: localhost
+
+- name: Visit each host
+  ansible.builtin.import_tasks: visit.yml
+
+- name: Judge the visited hosts again, and report # noqa: run-once[task]
+  rdma.fabric.step: {name: conclude}
+  run_once: true
+  delegate_to: localhost
+
+- name: Fail the hosts that meet fabric_fail_on
+  rdma.fabric.step: {name: verdict}

@@ -1,0 +1,41 @@
+---
+- name: Drain
+  rdma.fabric.step: {name: drain}
+  delegate_to: "{{ rollout_staged.scheduler_host }}"
+
+- name: Wait for jobs to end
+  rdma.fabric.step: {name: await_jobs}
+  delegate_to: "{{ rollout_staged.scheduler_host }}"
+  register: rollout_drain
+
+- name: Work on the empty host
+  when: rollout_drain.empty
+  block:
+    - name: Run fabric_before_tasks
+      ansible.builtin.include_tasks: "{{ rollout_staged.before_tasks }}"
+      when: rollout_staged.before_tasks != ""
+
+    - name: Activate
+      rdma.fabric.step: {name: activate}
+      register: rollout_activation
+
+    - name: Reboot
+      ansible.builtin.reboot:
+        msg: Reboot by rdma.fabric, to activate changes
+        reboot_timeout: "{{ rollout_activation.timeout }}"
+      when: rollout_activation.restart == "reboot" and rollout_activation.tasks == ""
+
+    - name: Restart with the site's own tasks
+      ansible.builtin.include_tasks: "{{ rollout_activation.tasks }}"
+      when: rollout_activation.tasks | default("") != ""
+
+    - name: Verify
+      rdma.fabric.step: {name: verify}
+
+    - name: Run fabric_after_tasks
+      ansible.builtin.include_tasks: "{{ rollout_staged.after_tasks }}"
+      when: rollout_staged.after_tasks != ""
+
+- name: Return to service
+  rdma.fabric.step: {name: resume}
+  delegate_to: "{{ rollout_staged.scheduler_host }}"

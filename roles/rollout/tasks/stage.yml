@@ -1,0 +1,18 @@
+---
+# What the roles for single managed things share: plan and stage `rollout_manage`, and activate nothing.
+- name: Check the policy # noqa: run-once[task]
+  rdma.fabric.step: {name: begin, mode: stage, in_role: true, manage: "{{ rollout_manage }}"}
+  run_once: true
+  delegate_to: localhost
+
+- name: Observe and plan
+  ansible.builtin.import_role:
+    name: rdma.fabric.audit
+    tasks_from: assess
+    rolespec_validate: false
+
+- name: Visit each host
+  ansible.builtin.import_tasks: visit.yml
+
+- name: Fail the hosts that could not be observed or changed
+  rdma.fabric.step: {name: verdict}

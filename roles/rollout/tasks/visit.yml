@@ -1,0 +1,21 @@
+---
+- name: Visit the host
+  block:
+    - name: Stage what interrupts nothing
+      rdma.fabric.step: {name: stage}
+      register: rollout_staged
+
+    - name: Take the host out of service, and back
+      ansible.builtin.include_tasks: outage.yml
+      when: rollout_staged.outage
+
+    - name: Let the host go
+      rdma.fabric.step: {name: finish}
+
+  rescue:
+    - name: Keep the host out of service, with the reason
+      rdma.fabric.step: {name: hold}
+      delegate_to: "{{ rollout_staged.scheduler_host | default(inventory_hostname) }}"
+
+    - name: Record the failure
+      rdma.fabric.step: {name: fail}
