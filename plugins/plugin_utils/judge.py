@@ -26,8 +26,18 @@ from .findings import SEVERITIES, Finding
 
 STATUSES = ("noncompliant", "unknown", "unreachable", "compliant", "not_applicable")
 _CHECKS = (
-    unread, hardware, firmware, nvconfig, driver, driver_files, sriov, kernel_args, zero_guids, expectations, advisories,
-)  # fmt: skip
+    unread,
+    hardware,
+    firmware,
+    nvconfig,
+    driver,
+    driver_files,
+    sriov,
+    kernel_args,
+    zero_guids,
+    expectations,
+    advisories,
+)
 
 
 def weighed(case: Case, findings: Iterable[Finding]) -> list[Finding]:

@@ -92,8 +92,8 @@ def assess(run: Run, earlier: Data) -> Data:
     names = [[visit.host for visit in wave] for wave in arranged]
     live = [[visit for visit in wave if not run.host(visit.host)["snapshot"]] for wave in arranged]
     for visit in (visit for wave in live for visit in wave):
-        vetoes = [[*key, reason] for key, reason in assessment.vetoes[visit.host].items()]
-        work = {"steps": hosts[visit.host]["plan"], "vetoes": vetoes, "scheduler_state": states.get(visit.host)}
+        listed = [[*key, reason] for key, reason in assessment.vetoes[visit.host].items()]
+        work = {"steps": hosts[visit.host]["plan"], "vetoes": listed, "scheduler_state": states.get(visit.host)}
         run.spool.write(PLANS, visit.host, {**work, "visit": asdict(visit)})
     run.spool.write(RUN, "waves", [[visit.host for visit in wave] for wave in live if wave])
     run.spool.write(RUN, "fleet", {**_standing(assessment, hosts), **proof, "guards_images": guards_images})

@@ -1,0 +1,29 @@
+"""Records examples/fleet/snapshots anew, with snapshot.yml on simulated hosts: python -m tests.tools.example_fleet"""
+
+import json
+import tempfile
+from pathlib import Path
+
+from tests.sim import Fleet, scenarios
+
+SNAPSHOTS = Path(__file__).resolve().parents[2] / "examples/fleet/snapshots"
+STRAGGLER = 6
+
+
+def rack():
+    for number in range(1, 9):
+        yield scenarios.gpu_node(f"gpu{number:03d}", "28.43.2566" if number == STRAGGLER else "28.47.2682")
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder, Fleet(Path(folder), *scenarios.incidents(), *rack()) as fleet:
+        result = fleet.play("playbooks/snapshot.yml")
+        if result.status:
+            raise SystemExit(result.output)
+        SNAPSHOTS.mkdir(exist_ok=True)
+        for path in Path(folder, "snapshots").iterdir():
+            (SNAPSHOTS / path.name).write_text(json.dumps(json.loads(path.read_text()), separators=(",", ":")) + "\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,192 @@
+"""Facts as plain data, healthy unless a test says otherwise, and the judge's view of them."""
+
+import datetime
+import itertools
+
+from ansible_collections.rdma.fabric.plugins.module_utils.tools import kernel_log
+from ansible_collections.rdma.fabric.plugins.plugin_utils import judge, observing
+from ansible_collections.rdma.fabric.plugins.plugin_utils.case import Case
+from ansible_collections.rdma.fabric.plugins.plugin_utils.images.catalogue import Catalogue, Image
+from ansible_collections.rdma.fabric.plugins.plugin_utils.knowledge import base
+from ansible_collections.rdma.fabric.plugins.plugin_utils.planning import plan
+from ansible_collections.rdma.fabric.plugins.plugin_utils.policy import needs
+from ansible_collections.rdma.fabric.plugins.plugin_utils.policy.host import MANAGEABLE, read_policy
+from ansible_collections.rdma.fabric.plugins.plugin_utils.reading.values import Share
+from ansible_collections.rdma.fabric.plugins.plugin_utils.reports import document
+
+TODAY = datetime.date(2026, 12, 1)
+PSID = "MT_TEST00000001"
+_serials = itertools.count(1)
+
+
+def _bytes(number, count):
+    return ":".join(f"{byte:02x}" for byte in number.to_bytes(count, "big"))
+
+
+def adapter(family="connectx6dx", running="22.47.2682", stored=None, *, bus="3b", link_layer="ethernet", **fields):
+    """A dual-port card whose first port is up."""
+    serial = next(_serials)
+    pfs, ports = [], []
+    for index in range(2):
+        address, netdev, name = f"0000:{bus}:00.{index}", f"en{bus}f{index}", f"mlx5_{int(bus, 16) * 2 + index}"
+        pfs.append(
+            {
+                "address": address,
+                "driver": "mlx5_core",
+                "rdma_device": name,
+                "netdevs": [netdev],
+                "switchdev": False,
+                "node_guid": _bytes(0xB8CEF60300000000 + serial * 16 + index, 8),
+                "numa_node": 0,
+                "pcie": {"speed": 16.0, "width": 16, "max_speed": 16.0, "max_width": 16},
+                "total_vfs": 8,
+                "num_vfs": 0,
+            }
+        )
+        ports.append(
+            {
+                "function": address,
+                "port": 1,
+                "rdma_device": name,
+                "netdev": netdev,
+                "link_layer": link_layer,
+                "mac": _bytes(0xB8CEF6000000 + serial * 16 + index, 6) if link_layer == "ethernet" else None,
+                "master": None,
+                "bonded": False,
+                "state": "down" if index else "active",
+                "physical_state": "disabled" if index else "linkup",
+                "rate": None if index else 100.0,
+            }
+        )
+    return {
+        "device": pfs[0]["address"],
+        "functions": [pf["address"] for pf in pfs],
+        "device_id": "101d",
+        "family": family,
+        "virtual": False,
+        "recovery": False,
+        "passed_through": False,
+        "firmware": {"running": running, "stored": stored or running},
+        "psid": PSID,
+        "original_psid": None,
+        "part_number": "TEST-0001",
+        "serial_number": f"SN{serial:08d}",
+        "description": "Test adapter",
+        "security": None,
+        "nvconfig": None,
+        "pfs": pfs,
+        "ports": ports,
+        "vfs": [],
+        **fields,
+    }
+
+
+def add_vf(card, holder=None, running_guid=None, **fields):
+    """Give a card's first PF one more Ethernet VF, with no MAC. Returns the VF."""
+    pf, index = card["pfs"][0], len(card["vfs"])
+    lent = holder == "guest"
+    vf = {
+        "address": f"{pf['address'][:-4]}{(index + 2) // 8:02x}.{(index + 2) % 8}",
+        "pf": pf["address"],
+        "index": index,
+        "mac": "00:00:00:00:00:00",
+        "node_guid": None,
+        "port_guid": None,
+        "vlan": 0,
+        "spoofchk": False,
+        "trust": False,
+        "link_state": "auto",
+        "driver": "vfio-pci" if lent else "mlx5_core",
+        "holder": holder,
+        "held_by": holder and f"held by a {holder}",
+        "netdev": None if lent else f"{pf['netdevs'][0]}v{index}",
+        "rdma_device": None if lent else f"vf_{index}",
+        "running": {"mac": None, "node_guid": None if lent else running_guid or "00:00:00:00:00:00:00:00"},
+        **fields,
+    }
+    card["vfs"].append(vf)
+    pf["num_vfs"] += 1
+    return vf
+
+
+def driver(stack="inbox", installed=None, **fields):
+    loaded = installed and ".".join(installed.split(".")[:4])
+    own = {"stack": stack, "installed": installed, "loaded_stack": stack, "loaded": loaded}
+    return {**own, "storage_modules": [], "placeholder_modules": [], "packages": [], **fields}
+
+
+def usage(**fields):
+    return {"cards": {}, "roles": [], "guests": [], "schedulers": [], "mounts": [], "connection_known": True, **fields}
+
+
+def facts(*adapters, system=None, **fields):
+    return {
+        "adapters": list(adapters),
+        "excluded": [],
+        "other_devices": [],
+        "other_nics": None,
+        "driver": driver(),
+        "modules": ["mlx5_core", "mlx5_ib"],
+        "system": {
+            "kernel": "6.12.30",
+            "architecture": "x86_64",
+            "page_size": 4096,
+            "os": {"id": "debian", "like": [], "version": "13", "name": "Debian 13"},
+            "cpu_vendor": "intel",
+            "virtualized": False,
+            "cmdline": "ro",
+            "iommu": {"mode": "translated", "in_bios": True},
+            "lockdown": "none",
+            "boot_id": "boot-1",
+            "stateless": False,
+            "root": True,
+            **(system or {}),
+        },
+        "boot": None,
+        "vf_persistence": None,
+        "driver_files": None,
+        "kernel_log": {"boots": ["current"], "truncated": False, "matches": []},
+        "usage": usage(),
+        "journal": [],
+        "gaps": [],
+        **fields,
+    }
+
+
+def log(text, age=60, boot="current", **policy):
+    """The kernel_log facts of a host that has logged this text."""
+    options = observing.with_known_signatures(needs.survey(read_policy(policy, base.load())), base.load())
+    sightings = kernel_log.search(text, options["log_signatures"])
+    matches = [{"boot": boot, **sighting._asdict(), "age": age} for sighting in sightings]
+    return {"boots": ["current", "previous"], "truncated": False, "matches": matches}
+
+
+def case(host_facts, name="node1", **policy):
+    """`policy` is fabric_* variables, by their full names."""
+    return Case(name, host_facts, read_policy(policy, base.load()), base.load(), TODAY)
+
+
+def findings(host_facts, rule=None, **policy):
+    return [found for found in judge.findings_of(case(host_facts, **policy)) if rule in (None, found.rule)]
+
+
+def report(fleet, fail_on="error", **policy):
+    """Judge a mapping of host names to facts, as a run would."""
+    result = document.empty("audit")
+    for name, host_facts in fleet.items():
+        one = case(host_facts, name, **policy)
+        result["hosts"][name] = document.host_entry([], one.policy, host_facts, judge.findings_of(one))
+    document.conclude(result, base.load().age(TODAY), fail_on, Share(0))
+    return result
+
+
+def status(host_facts, **policy):
+    return report({"node1": host_facts}, **policy)["hosts"]["node1"]["status"]
+
+
+def catalogue(*versions, psid=PSID, kind="bin"):
+    return Catalogue(tuple(Image(psid, one, kind, f"sha-{one}", f"/images/{one}", f"{one}.{kind}") for one in versions))
+
+
+def plan_of(host_case, images=None, **scope):
+    return plan.make(host_case, images or Catalogue(), plan.Scope(MANAGEABLE, **scope), {})
