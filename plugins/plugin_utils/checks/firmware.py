@@ -105,7 +105,7 @@ def _vulnerable(case: Case, adapter: Data, running: Firmware, bulletin: Bulletin
         adapter["device"],
         f"{families.title(family)} firmware {running} has {', '.join(bulletin.advisories)} "
         f"(CVSS {bulletin.cvss}): {bulletin.effect}.",
-        flash(adapter, f"{full_fix} or a later build of that branch")
+        flash(adapter, f"firmware with the fix (the nearest is {full_fix})")
         if own_fix
         else "No fixed firmware is public, so flashing will not help. Ask the vendor.",
         expected=own_fix,

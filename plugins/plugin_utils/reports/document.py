@@ -45,6 +45,7 @@ def conclude(report: Data, knowledge: Data, fail_on: str, max_unreachable: Share
     report.update(
         generated=now.strftime("%Y-%m-%dT%H:%M:%SZ"),
         knowledge=knowledge,
+        fail_on=fail_on,
         totals={status: totals[status] for status in STATUSES},
         offenders=[name for name, host in hosts.items() if _offends(host, report["mode"], fail_on, tolerated)],
         downloads=_downloads(hosts),

@@ -36,10 +36,8 @@ def lines(report: Data, location: str) -> list[Line]:
         *_outcomes(hosts),
         *news.lines(report),
         ("", ""),
-        (
-            f"{'FAILED' if report['offenders'] else 'PASSED'}: {_totals(report)}",
-            "error" if report["offenders"] else "good",
-        ),
+        (_totals(report), "title"),
+        _verdict(report),
         (f"Report: {location}", ""),
     ]
     return [(printable(text), tone) for text, tone in body]
@@ -48,6 +46,13 @@ def lines(report: Data, location: str) -> list[Line]:
 def _totals(report: Data) -> str:
     counts = ", ".join(f"{count:,} {status.replace('_', ' ')}" for status, count in report["totals"].items() if count)
     return f"{counted(len(report['hosts']), 'host')}: {counts}"
+
+
+def _verdict(report: Data) -> Line:
+    offenders, setting = report["offenders"], f"fabric_fail_on is {report['fail_on']}"
+    if offenders:
+        return f"The run fails on {fold(offenders, 60)} ({setting}).", "error"
+    return f"No host fails the run ({setting}).", "good"
 
 
 def _knowledge(knowledge: Data) -> Iterator[Line]:
