@@ -9,9 +9,11 @@ MAKEFLAGS += --no-print-directory
 DEMO := .build/venv/demo
 DEV := .build/venv/dev
 OLDEST := .build/venv/oldest
+FUZZ := .build/venv/fuzz
 PACKAGE := .build/dist/rdma-fabric-$(shell sed -n 's/^version: //p' galaxy.yml).tar.gz
 SCENARIOS := $(patsubst extensions/molecule/%/molecule.yml,molecule-%,$(wildcard extensions/molecule/*/molecule.yml))
 SIDE_BY_SIDE := --jobs=2 --output-sync=target --keep-going
+PYTEST := pytest -q --numprocesses=2 --dist=worksteal
 
 # Nothing is read from ~/.ansible or left there.
 export ANSIBLE_HOME := $(CURDIR)/.build/ansible
@@ -23,15 +25,19 @@ seeing = ANSIBLE_HOME="$(CURDIR)/$(1)" ANSIBLE_COLLECTIONS_PATH="$(CURDIR)/$(1)/
 # Installs the package into a folder of its own, since some tools write into the copy that they check.
 install = @rm -rf $(1) && $(call seeing,$(1)) $(DEV)/bin/ansible-galaxy collection install $(PACKAGE) >/dev/null
 
-.PHONY: help demo quick lint sanity test test-oldest test-corpus test-vm build format lock clean
-.PHONY: ruff mypy ansible-lint docs-lint sanity-newest sanity-oldest pytest blocking-io $(SCENARIOS)
+.PHONY: help demo demo-rollout quick lint sanity test test-slow test-oldest test-corpus test-vm test-faults
+.PHONY: fuzz bench docs build format lock clean
+.PHONY: ruff mypy ansible-lint docs-lint sanity-newest sanity-oldest pytest pytest-vm blocking-io $(SCENARIOS)
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-13s %s\n", $$1, $$2 }' Makefile
 
 demo: $(DEMO)/ready blocking-io ## Audit the example fleet; needs no hardware
 	$(call in,$(DEMO)) ansible-playbook playbooks/compliance.yml --check -i examples/fleet/inventory.yml \
 		-e fabric_fail_on=never
+
+demo-rollout: $(DEV)/ready blocking-io ## Roll firmware out over a small simulated cluster
+	$(call in,$(DEV)) python -m tests.tools.demo_rollout .build/demo-rollout
 
 quick: ruff mypy ## Run ruff, mypy and the unit tests
 	$(call in,$(DEV)) pytest -q tests/unit
@@ -45,15 +51,30 @@ test: blocking-io ## Run every check that needs neither root nor a virtual machi
 	@$(MAKE) $(SIDE_BY_SIDE) sanity lint test-oldest $(filter-out molecule-vm,$(SCENARIOS))
 	@$(MAKE) pytest
 
+test-slow: $(DEV)/ready kubernetes ## Run the long tests: whole rollouts, Slurm, Kubernetes and the browser
+	$(call in,$(DEV)) $(PYTEST) -m slow
+
 test-oldest: $(OLDEST)/ready .build/host-python ## Run the tests marked `oldest` on ansible-core 2.16 and Python 3.6
 	$(call in,$(OLDEST)) FABRIC_HOST_PYTHON="$$(cat .build/host-python)" pytest -q -m oldest
 
 test-corpus: $(DEV)/ready ## Check the parsers against real tool output in CORPUS=dir
 	$(call in,$(DEV)) FABRIC_CORPUS="$(or $(CORPUS),$(FABRIC_CORPUS))" pytest -q tests/corpus
 
-test-vm: $(DEV)/ready ## Run the Molecule scenario `vm` on a QEMU guest; needs root on Debian
+test-vm: $(DEV)/ready ## Run the Molecule scenario `vm` and tests/vm/ on QEMU guests; needs root on Debian
 	$(DEV)/bin/python -m tests.lab prepare
-	@$(MAKE) molecule-vm
+	@$(MAKE) $(SIDE_BY_SIDE) molecule-vm pytest-vm
+
+test-faults: $(DEV)/ready ## Run the fault campaign: RUNS=200 rollouts from SEED=0 on
+	$(call in,$(DEV)) python -m tests.faults --runs $(or $(RUNS),200) --seed $(or $(SEED),0)
+
+fuzz: $(FUZZ)/ready ## Fuzz every parser with atheris, for SECONDS_EACH=20
+	$(call in,$(FUZZ)) python -m tests.fuzz --seconds $(or $(SECONDS_EACH),20)
+
+bench: $(DEV)/ready blocking-io ## Measure the ratios of docs/performance.md; ONLY=name picks some
+	$(call in,$(DEV)) python -m tests.bench $(ONLY)
+
+docs: $(DEV)/ready ## Write the pages that are generated from the data
+	$(DEV)/bin/python scripts/generate_docs.py
 
 build: $(DEV)/ready blocking-io ## Build the package in .build/dist/
 	$(DEV)/bin/ansible-galaxy collection build --force --output-path $(dir $(PACKAGE))
@@ -65,7 +86,7 @@ format: $(DEV)/ready ## Format the Python code and sort its imports
 lock: ## Pin requirements/*.in anew; UPGRADE=1 also moves the present pins
 	$(PYTHON) -m venv .build/venv/lock
 	.build/venv/lock/bin/pip install -qq uv
-	for pair in demo:3.10 oldest:3.10 dev:3.11; do \
+	for pair in demo:3.10 oldest:3.10 dev:3.11 fuzz:3.11; do \
 		.build/venv/lock/bin/uv pip compile --quiet --universal --no-annotate $(if $(UPGRADE),--upgrade) \
 			--custom-compile-command 'make lock' --python-version "$${pair#*:}" \
 			"requirements/$${pair%:*}.in" --output-file "requirements/$${pair%:*}.txt"; \
@@ -100,8 +121,11 @@ sanity-oldest: build $(OLDEST)/ready .build/host-python
 	$(call install,.build/sanity/oldest)
 	$(OLDEST)/bin/python scripts/sanity.py .build/sanity/oldest --host-python "$$(cat .build/host-python)"
 
-pytest: $(DEV)/ready kubernetes
-	$(call in,$(DEV)) pytest -q --numprocesses=2 --dist=worksteal
+pytest: $(DEV)/ready
+	$(call in,$(DEV)) $(PYTEST) -m 'not slow'
+
+pytest-vm: $(DEV)/ready
+	$(call in,$(DEV)) pytest -q tests/vm
 
 $(SCENARIOS): molecule-%: build
 	$(call install,.build/molecule/$*)

@@ -25,7 +25,9 @@ build_ignore:
   - "*.tar.gz"
   - Makefile
   - extensions
+  - fabric-baseline.yml
   - fabric-report
+  - fabric-state
   - playbooks/collections
   - pyproject.toml
   - requirements

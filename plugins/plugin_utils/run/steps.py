@@ -13,7 +13,8 @@ from ..policy.variables import BadPolicy
 from ..reports.text import printable
 from ..rollout import gate, outage, scheduling, visit
 from ..rollout.patient import Deferred, Patient
-from . import begin, conclude, observe
+from ..traffic import steps as traffic
+from . import baseline, begin, conclude, keeping, merging, observe
 from .spool import Spool
 from .state import RUN
 
@@ -56,6 +57,10 @@ STEPS: dict[str, Step] = {
     "fail": _of_visit(visit.fail),
     "conclude": conclude.conclude,
     "verdict": conclude.verdict,
+    **baseline.STEPS,
+    **keeping.STEPS,
+    **merging.STEPS,
+    **traffic.STEPS,
 }
 
 
