@@ -18,8 +18,8 @@ class Lab:
         self.folder = folder
         self.inventory = folder / "inventory.yml"
 
-    def control(self, *arguments, **options):
-        argv = [sys.executable, "-m", "tests.lab", "--dir", self.folder, *arguments]
+    def control(self, command, *arguments, **options):
+        argv = [sys.executable, "-m", "tests.lab", command, "--dir", self.folder, *arguments]
         return subprocess.run(argv, cwd=REPOSITORY, **options)
 
     def run(self, script, stdin=b"", check=True):
