@@ -115,9 +115,9 @@ def burn(case: Case, adapter: Data, target: Firmware, image: Image | None, allow
         note=activation.reason,
         details={"psid": adapter["psid"]},
     )
-    if stored == str(target):
-        return replace(change, stored=True, blocked=gates.card_refusal(adapter, case.system))
     refusal = gates.refusal(adapter, case.system, adapter["psid"], str(target), allow_downgrade)
+    if stored == str(target):  # to activate an image takes the same consent as to burn it
+        return replace(change, stored=True, blocked=refusal)
     if refusal or not stored:
         return replace(change, blocked=refusal or "The card's stored firmware could not be read.")
     if not image:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...module_utils.machine import Data
@@ -48,17 +49,19 @@ class Outage:
     """A host that a rollout took out of service. Once `disturbed`, only verification returns it."""
 
     before: Data
-    disturbed: bool
-    failure: str | None
+    disturbed: bool = False
+    failure: str | None = None
+    tried: Sequence[list[str | None]] = ()
 
 
 def open_outage(case: Case) -> Outage | None:
     outage = None
     for entry in case.journal:
         if entry["action"] == OUTAGE:
-            outage = Outage(entry.get("before", {}), disturbed=False, failure=None)
+            outage = Outage(entry.get("before", {}))
         elif entry["action"] == RETURNED:
             outage = None
         elif outage and entry["action"] in (ACTIVATE, HELD):
-            outage = Outage(outage.before, disturbed=True, failure=entry.get("reason", outage.failure))
+            tried = [*outage.tried, *entry.get("changes", [])]
+            outage = Outage(outage.before, True, entry.get("reason", outage.failure), tried)
     return outage

@@ -103,22 +103,27 @@ def _without_stranded(case: Case, plan: Plan, drained: bool) -> Plan:
     return replace(plan, changes=changes, activations=activation.plan(case, changes, drained))
 
 
-def baseline_to_meet(case: Case) -> Data | None:
-    """Return the baseline of an earlier outage that the host has yet to meet, unless the site has let it off."""
+def _binding_outage(case: Case) -> history.Outage | None:
+    """Return an earlier outage whose verification the host has yet to pass, unless the site has let it off."""
     outage = history.open_outage(case)
     state = case.scheduler_state
     released = case.policy.forget_failures or (outage and outage.failure and state and state["mark"] is None)
-    return outage.before if outage and outage.disturbed and not released else None
+    return outage if outage and outage.disturbed and not released else None
+
+
+def baseline_to_meet(case: Case) -> Data | None:
+    outage = _binding_outage(case)
+    return outage.before if outage else None
 
 
 def _with_resume(case: Case, plan: Plan) -> Plan:
-    outage = history.open_outage(case)
+    outage, binding = history.open_outage(case), _binding_outage(case)
     mark = (case.scheduler_state or {}).get("mark")
     if not outage and mark not in ("ours", "held"):
         return plan
     resume = Change("resume", None, "out of service", "in service", note="An earlier run left it out of service.")
-    problems = verification.shortfalls(case, baseline_to_meet(case) or {})
-    problems += [f"{found.expected} is not in effect" for found in plan.findings if outage and outage.disturbed]
+    problems = verification.shortfalls(case, binding.before if binding else {})
+    problems += verification.not_in_effect(plan.changes, binding.tried if binding else ())
     has_failed = mark == "held" or (outage and outage.failure)
     if not (problems and has_failed) or plan.to_activate():
         return replace(plan, resume=resume)

@@ -48,6 +48,13 @@ def shortfalls(case: Case, before: Data) -> list[str]:
     return [*_missing(before, baseline(case)), *_new_faults(case, before)] if before else []
 
 
+def not_in_effect(changes: Sequence[Change], activated: Sequence[Sequence[str | None]]) -> list[str]:
+    """List, in words, what an activation was for and is still to be changed."""
+    subjects = [(action, device) for action, device, _new in activated]
+    left = [change for change in changes if (change.action, change.device) in subjects]
+    return [f"{' '.join(filter(None, (one.action, one.device)))} is {one.old}, not {one.new}" for one in left]
+
+
 def _missing(before: Data, now: Data) -> Iterator[str]:
     yield from (f"{function} is gone" for function in before["functions"] if function not in now["functions"])
     for port, rate in before["ports"].items():

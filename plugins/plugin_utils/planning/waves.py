@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from itertools import chain, repeat
@@ -66,30 +66,37 @@ def by_readiness(visits: Iterable[Visit]) -> list[Visit]:
     return sorted(visits, key=lambda visit: (not visit.already_out, bool(visit.images) > visit.runs_them, visit.busy))
 
 
-def arrange(visits: Sequence[Visit], settings: Settings, fleet_size: int) -> list[list[Visit]]:
+def arrange(
+    visits: Sequence[Visit], settings: Settings, fleet_size: int, holders: Mapping[str, Collection[str]]
+) -> list[list[Visit]]:
+    """`holders` has, for each image that no card runs, the hosts that have it stored. They are its canaries."""
     sizes = [wave_size(settings, position, len(visits)) for position in range(len(settings.serial))]
     queue = {visit.host: visit for visit in by_readiness(visits)}
     untried = {image for visit in visits for image in visit.images}
+    awaited = {image for visit in visits for image in visit.images if visit.host in holders.get(image, ())}
     waves: list[list[Visit]] = []
 
-    def fill(size: int, candidates: Iterator[Visit]) -> None:
+    def fill(size: int, candidates: Iterable[Visit]) -> None:
         room = Room(settings, fleet_size)
         wave: list[Visit] = []
         for visit in candidates:
-            if len(wave) < size and visit.host in queue and not room.admit(visit):
+            waits = any(visit.host not in holders[image] for image in awaited.intersection(visit.images))
+            if len(wave) < size and visit.host in queue and not waits and not room.admit(visit):
                 wave.append(queue.pop(visit.host))
                 untried.difference_update(visit.images)
-        waves.append(wave)
+        # No wave means that each holder waits for another. Let them all try, and the gate will say why they cannot.
+        awaited.intersection_update(untried if wave else ())
+        waves.extend([wave] if wave else [])
 
     # A host that earlier runs left out of service returns first, and is nobody's canary unless it has an image.
     leftovers = [visit for visit in queue.values() if visit.already_out and not visit.images]
     if leftovers:
-        fill(len(leftovers), iter(leftovers))
+        fill(len(leftovers), leftovers)
     while queue and (untried or len(waves) == bool(leftovers)):
         waiting = list(queue.values())
         fill(sizes[0], chain((visit for visit in waiting if untried.intersection(visit.images)), waiting))
     for size in chain(sizes[1:], repeat(sizes[-1])):
         if not queue:
             break
-        fill(size, iter(list(queue.values())))
+        fill(size, list(queue.values()))
     return waves

@@ -148,9 +148,7 @@ def _followers(plan: Plan) -> list[Change]:
 
 
 def _not_in_effect(patient: Patient, plan: Plan) -> list[str]:
-    activated = [(action, device) for action, device, _new in patient.record.get("activated", [])]
-    left = [change for change in plan.changes if (change.action, change.device) in activated]
-    return [f"{' '.join(filter(None, (one.action, one.device)))} is {one.old}, not {one.new}" for one in left]
+    return verification.not_in_effect(plan.changes, patient.record.get("activated", []))
 
 
 def _problems(patient: Patient, case: Case) -> list[str]:

@@ -61,8 +61,7 @@ def _make(patient: Patient, plan: Plan) -> None:
     changes = plan.to_make(EARLY) if patient.run.scope.activates else plan.to_make(EARLY, DRAINED)
     if patient.run.scope.rolls_back and changes:
         patient.ledger([{"action": history.ROLLBACK, "device": one.device, "to": one.new} for one in changes])
-    actions = {(change.action, change.stored) for change in plan.changes if not change.blocked}
-    if ("firmware", True) in actions and ("firmware", False) not in actions:
+    if any(change.action == "firmware" and change.stored for change in plan.changes):
         staging.collect_burns(patient)
     staging.make(patient, changes)
 

@@ -88,7 +88,7 @@ def assess(run: Run, earlier: Data) -> Data:
     if guards_images:
         _withhold_unprovable(run, assessment, proof)
     reviewed.refuse_changed(assessment.entries, run.spool.read(RUN, "reviewed"))
-    arranged = waves.arrange(assessment.visits(), run.settings, len(hosts))
+    arranged = waves.arrange(assessment.visits(), run.settings, len(hosts), proof["holders"] if guards_images else {})
     names = [[visit.host for visit in wave] for wave in arranged]
     live = [[visit for visit in wave if not run.host(visit.host)["snapshot"]] for wave in arranged]
     for visit in (visit for wave in live for visit in wave):
