@@ -19,7 +19,7 @@ def of_pf(survey: Survey, pf: Data, settings: Dict[int, VfSettings], owners: Dic
         if address:
             assigned = _with_vendor_guids(machine, f"{folder}/sriov/{index}", settings.get(index, VfSettings()))
             place = {"address": address, "pf": pf["address"], "index": index}
-            vfs.append({**place, **assigned._asdict(), **_in_use(survey, pf, address, owners)})
+            vfs.append({**place, **assigned._asdict(), **use(survey, pf, address, assigned.mac, owners)})
     return vfs
 
 
@@ -35,7 +35,8 @@ def _with_vendor_guids(machine: Machine, folder: str, settings: VfSettings) -> V
     )
 
 
-def _in_use(survey: Survey, pf: Data, address: str, owners: Dict[str, Optional[str]]) -> Data:
+def use(survey: Survey, pf: Data, address: str, mac: Optional[str], owners: Dict[str, Optional[str]]) -> Data:
+    """Return what a VF runs with, and who holds it. `mac` is the one that its PF shows."""
     machine = survey.machine
     driver = machine.link_name(f"{pci.path(address)}/driver")
     bound_here = driver is not None and driver not in pci.GUEST_DRIVERS
@@ -43,6 +44,7 @@ def _in_use(survey: Survey, pf: Data, address: str, owners: Dict[str, Optional[s
     device = rdma.of_function(machine, address, owners) if bound_here else None
     holder, held_by = _holder(survey, pf, address, driver, uplinks)
     return {
+        "mac_generated": bool(uplinks) and _is_generated(pf, uplinks[0], mac),
         "driver": driver,
         "holder": holder,
         "held_by": held_by,
@@ -53,6 +55,11 @@ def _in_use(survey: Survey, pf: Data, address: str, owners: Dict[str, Optional[s
             "node_guid": rdma.node_guid(survey, device) if device else None,
         },
     }
+
+
+def _is_generated(pf: Data, netdev: netdevs.Netdev, mac: Optional[str]) -> bool:
+    """Other vendors' PFs show the random MAC that a VF gave itself as if they had assigned it."""
+    return not str(pf["driver"]).startswith("mlx") and netdev.mac == mac and not (netdev.mac_is_own or netdev.master)
 
 
 def _holder(

@@ -5,7 +5,8 @@ import re
 from typing import Any, Dict, List, NamedTuple, Optional
 
 from ..addresses import spell_guid, spell_mac
-from ..errors import Unreadable
+from ..errors import FabricError, Unreadable
+from ..live import LiveMachine
 from ..machine import Data, Machine
 
 _UNTAGGED = (0, 4095)  # mlx4 says 4095
@@ -38,6 +39,20 @@ def link(machine: Machine, netdev: str) -> Link:
         if found.name == netdev:
             return found
     raise Unreadable(Unreadable.FAILED, f"ip told nothing about {netdev}")
+
+
+def vf_words(setting: str, value: Any) -> List[str]:
+    """Spell one field of VfSettings as `ip link set` takes it."""
+    word = ("on" if value else "off") if isinstance(value, bool) else str(value)
+    return ["state" if setting == "link_state" else setting, word]
+
+
+def set_vf(machine: LiveMachine, netdev: str, index: int, setting: str, value: Any) -> None:
+    """Set one thing at a time: the kernel silently drops a port GUID that comes with a node GUID."""
+    words = vf_words(setting, value)
+    output = machine.execute(["ip", "link", "set", "dev", netdev, "vf", str(index), *words])
+    if output.status:
+        raise FabricError(f"Kernel: the driver refused {' '.join(words)} for VF {index} ({output.complaint()}).")
 
 
 def parse_links(text: str) -> List[Link]:
