@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import datetime
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from ...module_utils.machine import Data
 from ..findings import Finding
 from ..judge import STATUSES, as_data, judge_fleet
 from ..policy.host import Policy
+from ..reading.selectors import Undecided, choose
 from ..reading.values import Share
+from .ranges import natural
 
 SCHEMA = 1
 
@@ -21,6 +23,11 @@ def host_entry(groups: Sequence[str], policy: Policy, facts: Data | None, findin
         "status": None,
         "groups": list(groups),
         "facts": facts,
+        "wanted": {
+            "firmware": dict(_wanted_firmware(policy, facts)),
+            "driver": policy.driver and str(policy.driver),
+            "iommu": policy.iommu,
+        },
         "findings": [as_data(found) for found in findings],
         "plan": [],
         "pending": [],
@@ -31,14 +38,30 @@ def host_entry(groups: Sequence[str], policy: Policy, facts: Data | None, findin
     }
 
 
+def _wanted_firmware(policy: Policy, facts: Data | None) -> Iterator[tuple[str, str]]:
+    for adapter in facts["adapters"] if facts and policy.firmware else ():
+        try:
+            entry = choose(policy.firmware, adapter)
+        except Undecided:
+            continue  # a finding says so
+        if entry:
+            yield adapter["device"], str(entry.version or (f"{entry.minimum} or later" if entry.minimum else "auto"))
+
+
 def empty(mode: str) -> Data:
-    return {"schema": SCHEMA, "mode": mode, "waves": [], "skipped_images": [], "hosts": {}}
+    return {"schema": SCHEMA, "mode": mode, "waves": [], "skipped_images": [], "merged": [], "news": None, "hosts": {}}
 
 
-def conclude(report: Data, knowledge: Data, fail_on: str, max_unreachable: Share) -> None:
-    """Redo all that depends on the hosts together."""
-    now = datetime.datetime.now(datetime.timezone.utc)
-    hosts = report.pop("hosts")
+def moment(stamp: str) -> datetime.datetime:
+    return datetime.datetime.fromisoformat(stamp.replace("Z", "+00:00"))
+
+
+def conclude(
+    report: Data, knowledge: Data, fail_on: str, max_unreachable: Share, now: datetime.datetime | None = None
+) -> None:
+    """Redo all that depends on the hosts together. They are sorted, so that their order decides nothing."""
+    now = now or datetime.datetime.now(datetime.timezone.utc)
+    hosts = dict(sorted(report.pop("hosts").items(), key=lambda item: natural(item[0])))
     judge_fleet(hosts, now.astimezone().date())
     totals = Counter(host["status"] for host in hosts.values())
     tolerated = totals["unreachable"] <= max_unreachable.of(len(hosts))
@@ -46,6 +69,7 @@ def conclude(report: Data, knowledge: Data, fail_on: str, max_unreachable: Share
         generated=now.strftime("%Y-%m-%dT%H:%M:%SZ"),
         knowledge=knowledge,
         fail_on=fail_on,
+        max_unreachable=f"{max_unreachable.amount:g}%" if max_unreachable.is_percentage else max_unreachable.of(0),
         totals={status: totals[status] for status in STATUSES},
         offenders=[name for name, host in hosts.items() if _offends(host, report["mode"], fail_on, tolerated)],
         downloads=_downloads(hosts),

@@ -1,11 +1,12 @@
-"""The report's files."""
+"""report.json, written and read."""
 
 from __future__ import annotations
 
 import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from ...module_utils.files import replace_file
 from ...module_utils.machine import Data
 from ..reading.documents import read_text
 from ..reading.entries import BadValue
@@ -15,26 +16,48 @@ NAME = "report.json"
 SIZE_LIMIT = 1 << 30
 
 
-def write(report: Data, folder: Path) -> Path:
-    replace_file(str(folder / NAME), _as_json(report).encode())
-    return folder / NAME
-
-
-def _as_json(report: Data) -> str:
+def as_json(report: Data) -> bytes:
     """Give each host one line: grep and diff work on that, and indenting is ten times slower."""
-    head = json.dumps({key: value for key, value in report.items() if key != "hosts"}, indent=1)
-    hosts = ",\n".join(f"  {json.dumps(name)}: {json.dumps(host)}" for name, host in report["hosts"].items())
-    return f'{head[:-2]},\n "hosts": {{\n{hosts}\n }}\n}}\n'
+    encode = json.JSONEncoder(check_circular=False).encode
+    head = "".join(f" {encode(key)}: {encode(value)},\n" for key, value in report.items() if key != "hosts")
+    content = bytearray(f'{{\n{head} "hosts": {{'.encode())
+    for number, (name, host) in enumerate(report["hosts"].items()):
+        content += f"{',' if number else ''}\n  {encode(name)}: {encode(host)}".encode()
+    content += b"\n }\n}\n"
+    return content
 
 
-def read(path: Path) -> Data:
-    path = path / NAME if path.is_dir() else path
-    try:
-        report = json.loads(read_text(path, SIZE_LIMIT))
-    except (ValueError, RecursionError) as error:
-        raise BadValue(f"{path} is not JSON ({error}). Give the {NAME} of a run, as it was written.") from None
+def locate(path: Path) -> Path:
+    return path / NAME if path.is_dir() else path
+
+
+def read(path: Path, shrink: Callable[[Data], Data] | None = None) -> Data:
+    """Read a report, or the one in a folder. `shrink` replaces each host's entry as soon as that is parsed."""
+    path = locate(path)
+
+    def hook(entry: Data) -> Data:
+        return shrink(entry) if shrink and "findings" in entry and isinstance(entry["findings"], list) else entry
+
+    text = read_text(path, SIZE_LIMIT).rstrip("\x1a")
+    with undamaged(path):
+        try:
+            report = json.loads(text, object_hook=hook if shrink else None)
+        except (ValueError, RecursionError) as error:
+            raise BadValue(f"{path} is not JSON ({error}). Give the {NAME} of a run, as it was written.") from None
     if not isinstance(report, dict) or not isinstance(report.get("hosts"), dict) or "schema" not in report:
         raise BadValue(f"{path} is not a report of rdma.fabric. Give the {NAME} of a run.")
     if report["schema"] != SCHEMA:
-        raise BadValue(f"{path} has schema {report['schema']}, and this release reads {SCHEMA}. Upgrade rdma.fabric.")
+        raise BadValue(f"{path} has schema {report['schema']!r}, and this release reads {SCHEMA}. Upgrade rdma.fabric.")
     return report
+
+
+@contextmanager
+def undamaged(source: object) -> Iterator[None]:
+    """Blame a report that was read for the errors that its missing or mistyped values cause."""
+    try:
+        yield
+    except (LookupError, TypeError, AttributeError, ValueError) as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
+        raise BadValue(
+            f"{source} does not follow report.schema.json: {cause}. Give the {NAME} of a run, as it was written."
+        ) from None

@@ -6,37 +6,53 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-_NUMBERED = re.compile(r"(.*?)([0-9]{1,9})([^0-9]*)", re.DOTALL)
+_NUMBER = re.compile(r"([0-9]{1,9})")
+
+
+def natural(name: str) -> tuple[list[str], str]:
+    """A sort key that puts node9 before node10."""
+    return [part.zfill(9) if index % 2 else part for index, part in enumerate(_NUMBER.split(name))], name
 
 
 def fold(hosts: Iterable[str], width: int | None = None) -> str:
-    """Fold names over their last number. Beyond `width`, the rest is only counted."""
+    """Fold names over one of their numbers. Beyond `width`, the rest is only counted."""
     names = set(hosts)
-    numbered: dict[tuple[str, str], list[str]] = defaultdict(list)
-    for name in names:
-        # The domain can have digits too, so the number is sought in the first label, unless this is an address.
-        label, dot, domain = (name, "", "") if name[:1].isdigit() else name.partition(".")
-        match = _NUMBERED.fullmatch(label)
-        prefix, digits, suffix = match.groups() if match else (label, "", "")
-        numbered[prefix, suffix + dot + domain].append(digits)
     parts: list[str] = []
     shown = 0
-    for (prefix, suffix), all_digits in sorted(numbered.items()):
+    for (prefix, suffix), all_digits in _numbered(names):
         runs: list[str] = []
         for run in _runs(all_digits):
             if width and shown and len(", ".join(parts) + prefix + suffix) + sum(len(one) + 1 for one in runs) > width:
-                break
+                return f"{', '.join(parts + _spell(prefix, runs, suffix))} and {len(names) - shown:,} more"
             runs.append(run[0] if len(run) == 1 else f"{run[0]}-{run[-1]}")
             shown += len(run)
         parts += _spell(prefix, runs, suffix)
-    return ", ".join(parts) + (f" and {len(names) - shown} more" if shown < len(names) else "")
+    return ", ".join(parts)
+
+
+def _numbered(names: Iterable[str]) -> list[tuple[tuple[str, str], list[str]]]:
+    """Part names of one shape at the number that folds them best: gpu001-ib0 at its first, r1n01 at its last."""
+    shapes: dict[tuple[str, ...], list[list[str]]] = defaultdict(list)
+    for parts in map(_NUMBER.split, names):
+        shapes[tuple(parts[::2])].append(parts)
+    numbered: list[tuple[tuple[str, str], list[str]]] = []
+    for shape, kin in shapes.items():
+        choices = (_parted(kin, place) for place in range(2 * len(shape) - 3, 0, -2))
+        numbered += min(choices, key=len, default={(shape[0], ""): [""]}).items()
+    return sorted(numbered, key=lambda item: natural(min(item[1]).join(item[0])))
+
+
+def _parted(kin: list[list[str]], place: int) -> dict[tuple[str, str], list[str]]:
+    numbered: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for parts in kin:
+        numbered["".join(parts[:place]), "".join(parts[place + 1 :])].append(parts[place])
+    return numbered
 
 
 def _runs(all_digits: list[str]) -> list[list[str]]:
     runs: list[list[str]] = []
     for digits in sorted(all_digits, key=lambda digits: (len(digits), digits)):
-        last = runs[-1][-1] if runs else ""
-        if last and digits == str(int(last) + 1).zfill(len(runs[-1][0])):
+        if runs and digits == str(int(runs[-1][-1]) + 1).zfill(len(runs[-1][0])):
             runs[-1].append(digits)
         else:
             runs.append([digits])
@@ -44,8 +60,6 @@ def _runs(all_digits: list[str]) -> list[list[str]]:
 
 
 def _spell(prefix: str, runs: list[str], suffix: str) -> list[str]:
-    bare = [prefix + suffix] if "" in runs else []
-    runs = [run for run in runs if run]
     if len(runs) == 1 and "-" not in runs[0]:
-        return [*bare, prefix + runs[0] + suffix]
-    return bare + ([f"{prefix}[{','.join(runs)}]{suffix}"] if runs else [])
+        return [prefix + runs[0] + suffix]
+    return [f"{prefix}[{','.join(runs)}]{suffix}"] if runs else []

@@ -4,77 +4,86 @@ from __future__ import annotations
 
 import textwrap
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeVar
 
 from ...module_utils.machine import Data
 from . import folding, news
-from .folding import Fold
+from .folding import Fold, label, where
 from .ranges import fold
-from .text import counted, printable
+from .text import printable
+from .view import View
 
 # A line and its tone: error, warning, good, change, title or none.
 Line = tuple[str, str]
+Entry = TypeVar("Entry")
 _WIDTH = 110
 _MOST_OF_A_KIND = 4
-_MOST_STEPS = 12
-_STALE_AFTER_DAYS = 180
-_OUTCOME_TONES = {"failed": "error", "deferred": "warning", "not-begun": "warning", "skipped": "", "done": "good"}
+_MOST_ENTRIES = 12
+_LONGEST_TEXT = 1000
+OUTCOME_TONES = {"failed": "error", "deferred": "warning", "not-begun": "warning", "skipped": "", "done": "good"}
 
 
-def lines(report: Data, location: str) -> list[Line]:
-    hosts = report["hosts"]
-    folds = folding.findings(hosts)
+def lines(view: View, location: str) -> list[Line]:
+    report, folds = view.report, view.findings
     body = [
         ("", ""),
-        (f"rdma.fabric: {_totals(report)}", "title"),
-        *_knowledge(report["knowledge"]),
-        *_findings([one for one in folds if one.first["severity"] != "info" and not one.first["waived"]]),
-        *_asides("Info", [one for one in folds if one.first["severity"] == "info" and not one.first["waived"]]),
-        *_asides("Waived", [one for one in folds if one.first["waived"]]),
-        *_plan(report),
-        *_images(report),
-        *_outcomes(hosts),
-        *news.lines(report),
+        (f"rdma.fabric: {view.totals}", "title"),
+        *_wrapped(view.knowledge, "warning" if view.knowledge_is_stale else "", indent=0),
+        *_findings([one for one in folds if label(one.first) not in ("info", "waived")]),
+        *_section("Info", _asides(one for one in folds if label(one.first) == "info"), _entry),
+        *_section("Waived", _asides(one for one in folds if label(one.first) == "waived"), _entry),
+        *(line for title, steps in view.steps.items() for line in _section(title, steps, _step)),
+        *_section("Images to download", report["downloads"], _download),
+        *_section("Images that could not be read", report["skipped_images"], _skipped),
+        *_section("Rollout", folding.outcomes(view.hosts), _outcome),
+        *_section(news.title(report), list(news.sentences(report)), _entry),
         ("", ""),
-        (_totals(report), "title"),
-        _verdict(report),
+        (view.totals, "title"),
+        (view.verdict, "error" if report["offenders"] else "good"),
         (f"Report: {location}", ""),
     ]
     return [(printable(text), tone) for text, tone in body]
 
 
-def _totals(report: Data) -> str:
-    counts = ", ".join(f"{count:,} {status.replace('_', ' ')}" for status, count in report["totals"].items() if count)
-    return f"{counted(len(report['hosts']), 'host')}: {counts}"
+def offence(host: Data) -> str:
+    """Say in one line why a host fails."""
+    if (host["outcome"] or {}).get("state") == "failed":
+        return printable(f"failed: {host['outcome']['reason']}")
+    rules = (found["rule"] for found in host["findings"] if label(found) not in ("info", "waived"))
+    return f"{host['status']}: {', '.join(dict.fromkeys(rules))}"
 
 
-def _verdict(report: Data) -> Line:
-    offenders, setting = report["offenders"], f"fabric_fail_on is {report['fail_on']}"
-    if offenders:
-        return f"The run fails on {fold(offenders, 60)} ({setting}).", "error"
-    return f"No host fails the run ({setting}).", "good"
+def spell_step(step: Data) -> str:
+    if step["action"] == "activate":
+        return f"activate by {step['activation']}"
+    activation = "" if step["activation"] == "none" else f", needs a {step['activation']}"
+    return f"{step['action']} {step['from'] or '?'} -> {step['to'] or '?'}{activation}"
 
 
-def _knowledge(knowledge: Data) -> Iterator[Line]:
-    age = f"Matrix and advisories are as of {knowledge['as_of']}, {counted(knowledge['age_days'], 'day')} old."
-    if knowledge["age_days"] > _STALE_AFTER_DAYS:
-        yield f"{age} Upgrade the collection, or load newer ones with fabric_knowledge.", "warning"
-    else:
-        yield age, ""
+def about_step(step: Data) -> str:
+    image = step.get("image") and f"Image: {step['image']}."
+    return step["blocked"] or " ".join(filter(None, (image, step["note"])))
 
 
-def _wrapped(text: str, tone: str = "", indent: int = 4) -> Iterator[Line]:
-    margin = " " * indent
-    for line in textwrap.wrap(text, _WIDTH - indent, break_long_words=False, break_on_hyphens=False):
-        yield margin + line, tone
+def _wrapped(text: str, tone: str = "", indent: int = 4, hanging: int = 0) -> Iterator[Line]:
+    text = printable(text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}...")
+    wrapper = textwrap.TextWrapper(_WIDTH, break_long_words=False, break_on_hyphens=False)
+    wrapper.initial_indent, wrapper.subsequent_indent = " " * indent, " " * (indent + hanging)
+    return ((line, tone) for line in wrapper.wrap(text))
 
 
-def _where(one: Fold) -> str:
-    hosts, devices = one.hosts, one.devices
-    details = [counted(len(hosts), "host")] if len(hosts) > 2 else []
-    if devices:
-        details.append(", ".join(devices) if len(devices) <= 2 else counted(len(one.places), "device"))
-    return fold(hosts, 60) + (f" ({', '.join(details)})" if details else "")
+def _section(title: str, entries: Sequence[Entry], spell: Callable[[Entry], Iterable[Line]]) -> Iterator[Line]:
+    if entries:
+        yield from (("", ""), (title, "title"))
+    for entry in entries[:_MOST_ENTRIES]:
+        yield from spell(entry)
+    if len(entries) > _MOST_ENTRIES:
+        yield f"  and {len(entries) - _MOST_ENTRIES:,} more, which the report lists", ""
+
+
+def _entry(line: Line) -> Iterator[Line]:
+    return _wrapped(*line, indent=2, hanging=4)
 
 
 def _findings(folds: list[Fold]) -> Iterator[Line]:
@@ -87,84 +96,49 @@ def _findings(folds: list[Fold]) -> Iterator[Line]:
         else:
             yield from _finding(one)
     for rule, rest in overflow.items():
-        yield "", ""
-        yield f"{len(rest):,} more of {rule}, on {fold((host for one in rest for host in one.hosts), 60)}", "warning"
+        hosts = fold((host for one in rest for host in one.places), 60)
+        yield from (("", ""), (f"{len(rest):,} more of {rule}, on {hosts}", rest[0].first["severity"]))
 
 
 def _finding(one: Fold) -> Iterator[Line]:
     found = one.first
-    label = "UNKNOWN" if found["unknown"] else found["severity"].upper()
+    subject = " ".join(filter(None, (label(found).upper(), found["rule"], found["advisory"])))
     yield "", ""
-    yield f"{label} {' '.join(filter(None, (found['rule'], found['advisory'])))} on {_where(one)}", found["severity"]
+    yield f"{subject} on {where(one.places)}", found["severity"]
     yield from _wrapped(found["message"])
     if len(one.items) > 1:
         yield from _wrapped(f"Also: {', '.join(other['advisory'] for other in one.items[1:])}.")
-    if found["actual"] and found["actual"] not in found["message"] and (found["unknown"] or len(one.places) == 1):
-        yield from _wrapped(f"Seen: {textwrap.shorten(found['actual'], 200)}")
+    host, devices = next(iter(one.places.items()))
+    is_alone = len(one.places) == len(devices) == 1
+    if found["actual"] and found["actual"] not in found["message"] and (found["unknown"] or is_alone):
+        seen = found["actual"] if len(found["actual"]) <= 200 else f"{found['actual'][:200]}..."
+        yield from _wrapped(f"Seen{f' on {host}' if len(one.places) > 1 else ''}: {seen}")
     yield from _wrapped(f"Remedy: {found['remedy']}")
 
 
-def _asides(title: str, folds: list[Fold]) -> Iterator[Line]:
+def _asides(folds: Iterable[Fold]) -> list[Line]:
     hosts: dict[str, set[str]] = defaultdict(set)
     for one in folds:
         detail = one.first["waiver"] or (one.first["message"] if one.first["rule"].startswith("waiver-") else None)
-        hosts[one.first["rule"] + (f" ({detail})" if detail else "")].update(one.hosts)
-    if hosts:
-        yield from (("", ""), (title, "title"))
-    for subject, names in hosts.items():
-        yield from _wrapped(f"{subject} on {fold(names, 60)}", indent=2)
+        hosts[one.first["rule"] + (f" ({detail})" if detail else "")].update(one.places)
+    return [(f"{subject} on {fold(names, 60)}", "") for subject, names in hosts.items()]
 
 
-def spell_step(step: Data) -> str:
-    if step["action"] == "activate":
-        return f"activate by {step['activation']}"
-    activation = "" if step["activation"] == "none" else f", needs a {step['activation']}"
-    return f"{step['action']} {step['from'] or '?'} -> {step['to'] or '?'}{activation}"
+def _step(one: Fold) -> Iterator[Line]:
+    step = one.first
+    text = f"{'BLOCKED ' if step['blocked'] else ''}{spell_step(step)} on {where(one.places)}"
+    yield from _entry((text, "warning" if step["blocked"] else "change"))
+    yield from _wrapped(about_step(step), indent=6)
 
 
-def _steps(title: str, folds: list[Fold]) -> Iterator[Line]:
-    if folds:
-        yield from (("", ""), (title, "title"))
-    for one in folds[:_MOST_STEPS]:
-        step = one.first
-        text = f"{'BLOCKED ' if step['blocked'] else ''}{spell_step(step)} on {_where(one)}"
-        yield from _wrapped(text, "warning" if step["blocked"] else "change", indent=2)
-        details = (
-            [step["blocked"]] if step["blocked"] else [step.get("image") and f"Image: {step['image']}.", step["note"]]
-        )
-        yield from _wrapped(" ".join(filter(None, details)), indent=6)
-    if len(folds) > _MOST_STEPS:
-        yield f"  and {len(folds) - _MOST_STEPS:,} more, which the report lists", ""
+def _download(wanted: Data) -> Iterator[Line]:
+    return _entry((f"PSID {wanted['psid']}, version {wanted['version']}, for {fold(wanted['hosts'], 50)}", ""))
 
 
-def _plan(report: Data) -> Iterator[Line]:
-    hosts, plan = report["hosts"], folding.steps(report["hosts"], "plan")
-    if any(host["outcome"] for host in hosts.values()):
-        yield from _steps("Changed", folding.steps(hosts, "changes"))
-        yield from _steps("Left undone", [one for one in plan if one.first["blocked"]])
-    else:
-        yield from _steps(f"Plan, in {counted(len(report['waves']), 'wave')}" if report["waves"] else "Plan", plan)
-    yield from _steps("Pending: stored, and not yet in effect", folding.steps(hosts, "pending"))
+def _skipped(image: Data) -> Iterator[Line]:
+    return _entry((f"{image['origin']}: {image['reason']}", "warning"))
 
 
-def _images(report: Data) -> Iterator[Line]:
-    if report["downloads"]:
-        yield from (("", ""), ("Images to download", "title"))
-    for wanted in report["downloads"]:
-        yield f"  PSID {wanted['psid']}, version {wanted['version']}, for {fold(wanted['hosts'], 50)}", ""
-    if report["skipped_images"]:
-        yield from (("", ""), ("Images that could not be read", "title"))
-    for skipped in report["skipped_images"][:_MOST_STEPS]:
-        yield from _wrapped(f"{skipped['origin']}: {skipped['reason']}", "warning", indent=2)
-
-
-def _outcomes(hosts: Data) -> Iterator[Line]:
-    alike: dict[tuple[str, str | None], list[str]] = defaultdict(list)
-    for name, host in hosts.items():
-        if host["outcome"]:
-            alike[host["outcome"]["state"], host["outcome"]["reason"]].append(name)
-    if alike:
-        yield from (("", ""), ("Rollout", "title"))
-    for state, tone in _OUTCOME_TONES.items():
-        for reason, names in ((reason, names) for (kind, reason), names in alike.items() if kind == state):
-            yield from _wrapped(f"{state}: {fold(names, 60)}" + (f": {reason}" if reason else ""), tone, indent=2)
+def _outcome(outcome: tuple[str, str | None, list[str]]) -> Iterator[Line]:
+    state, reason, names = outcome
+    return _entry((f"{state}: {fold(names, 60)}" + (f": {reason}" if reason else ""), OUTCOME_TONES[state]))

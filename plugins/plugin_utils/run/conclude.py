@@ -10,8 +10,9 @@ from ansible.utils.display import Display
 from ...module_utils.machine import Data
 from ..reports import document, publishing, summary
 from ..reports.text import printable
+from ..reports.view import View
 from ..rollout import progress
-from . import keeping
+from . import keeping, previous
 from .assess import Assessment, assess
 from .state import OFFENCES, PROCESS, PROGRESS, RUN, Run
 from .terminal import show
@@ -63,22 +64,31 @@ def _publish(run: Run, report: Data, keep: bool, final: bool) -> Data:
     document.conclude(report, run.knowledge.age(today), settings.fail_on or "error", settings.max_unreachable)
     if keep:
         run.spool.write(RUN, "report", report)
-    lines = summary.lines(report, str(publishing.publish(report, run, final)))
-    offenders = {name: _offence(report["hosts"][name]) for name in report["offenders"]}
+    report["news"] = previous.news(_previous(run, keep), report["hosts"])
     run.spool.clear(OFFENCES)
-    for name, offence in offenders.items():
-        run.spool.write(OFFENCES, name, offence)
-    run.spool.write(RUN, "summary", lines)
-    if final and not run.spool.read(PROCESS, "callback"):  # else it is shown last, after Ansible's recap
-        show(lines)
+    for name in report["offenders"]:
+        run.spool.write(OFFENCES, name, summary.offence(report["hosts"][name]))
+    view = View(report)
+    contents = publishing.render(view, settings.report_formats)
+    publishing.write(contents, settings.report_dir)
+    leave_summary(run, summary.lines(view, publishing.location(contents, settings.report_dir)), final)
     return keeping.announce(report) if final else {}
 
 
-def _offence(host: Data) -> str:
-    if (host["outcome"] or {}).get("state") == "failed":
-        return printable(f"failed: {host['outcome']['reason']}")
-    rules = (found["rule"] for found in host["findings"] if found["severity"] != "info" and not found["waived"])
-    return f"{host['status']}: {', '.join(dict.fromkeys(rules))}"
+def _previous(run: Run, keep: bool) -> Data:
+    """A run that reports again, after its rollout or its next batch, is not compared with its own first report."""
+    earlier: Data | None = run.spool.read(RUN, "previous")
+    if earlier is None:
+        earlier = previous.read(run.settings)
+        if keep:
+            run.spool.write(RUN, "previous", earlier)
+    return earlier
+
+
+def leave_summary(run: Run, lines: list[summary.Line], final: bool) -> None:
+    run.spool.write(RUN, "summary", lines)
+    if final and not run.spool.read(PROCESS, "callback"):  # else it is shown last, after Ansible's recap
+        show(lines)
 
 
 def verdict(_action: ActionBase, task_vars: Data, _arguments: Data) -> Data:

@@ -1,0 +1,70 @@
+"""report.xml: JUnit, with a test case per host."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import lru_cache
+from html import escape
+
+from ...module_utils.machine import Data
+from .folding import label
+from .summary import offence
+from .text import printable
+from .view import View
+
+_RESULTS = {"noncompliant": "failure", "unknown": "error", "unreachable": "error", "not_applicable": "skipped"}
+
+
+def render(view: View) -> str:
+    offenders = set(view.report["offenders"])
+    results = {name: _result(host, name in offenders) for name, host in view.hosts.items()}
+    count = Counter(results.values())
+    counts = f'name="rdma.fabric" tests="{len(results)}" failures="{count["failure"]}" errors="{count["error"]}"'
+    stamp = _text(view.report["generated"].removesuffix("Z"))
+    lines = [
+        '<?xml version="1.0" encoding="UTF-8"?>',
+        f"<testsuites {counts}>",
+        f' <testsuite {counts} skipped="{count["skipped"]}" time="0" timestamp="{stamp}">',
+        *(_case(name, host, results[name]) for name, host in view.hosts.items()),
+        " </testsuite>",
+        "</testsuites>\n",
+    ]
+    return "\n".join(lines)
+
+
+@lru_cache(maxsize=4096)
+def _text(text: str) -> str:
+    return escape(printable(text))
+
+
+def _result(host: Data, offends: bool) -> str | None:
+    """Follow the status even where fabric_fail_on lets the run pass: a pipeline then learns of it from here."""
+    if (host["outcome"] or {}).get("state") == "failed":
+        return "error"
+    result = _RESULTS.get(host["status"])
+    return "failure" if offends and result in (None, "skipped") else result
+
+
+def _case(name: str, host: Data, result: str | None) -> str:
+    details = "\n".join(map(_text, _details(host)))
+    if result in ("failure", "error"):
+        body = f'<{result} type="{_text(host["status"])}" message="{_text(offence(host))}">{details}</{result}>'
+    else:
+        body = '<skipped message="no RDMA hardware"/>' if result else ""
+        body += f"<system-out>{details}</system-out>" if details else ""
+    return f'  <testcase classname="rdma.fabric" name="{_text(name)}" time="0">{body}</testcase>'
+
+
+def _details(host: Data) -> Iterator[str]:
+    devices: dict[tuple[str, ...], list[str]] = defaultdict(list)
+    for found in host["findings"]:
+        seen = found["actual"] if found["actual"] and found["actual"] not in found["message"] else ""
+        alike = devices[label(found).upper(), found["rule"], found["message"], seen, found["remedy"]]
+        alike += [found["device"]] if found["device"] else []
+    for (kind, rule, message, seen, remedy), alike in devices.items():
+        yield f"{kind} {rule}" + (f" on {', '.join(alike)}" if alike else "")
+        yield f"  {message}"
+        if seen:
+            yield f"  Seen: {seen}"
+        yield f"  Remedy: {remedy}"

@@ -1,0 +1,105 @@
+"""report.md: short enough for a ticket or a merge request, whatever the size of the fleet."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+
+from . import folding, news
+from .folding import Fold, label, where
+from .ranges import fold
+from .summary import about_step, spell_step
+from .text import counted, printable
+from .view import View
+
+# Characters to a section. There are at most ten, and GitHub takes 65,536 in a comment.
+_SECTION_SIZE, _FINDINGS_SIZE, _LONGEST_TEXT = 3_000, 25_000, 500
+_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "`": "&#96;"})
+_MARKUP = re.compile(r"[\\*\[\]{}|~$]|(?<![^\W_])_|_(?![^\W_])")
+# What a forge makes a link, a mention or an emoji of, even when it is escaped. Only code is left alone.
+_LINKED = re.compile(r"((?:[a-z]*://[\w./%+-]*|www\.|@[\w./-]*|[#!][0-9]+|:[a-z][\w+-]*:(?![0-9]))+)", re.IGNORECASE)
+
+
+def render(view: View) -> str:
+    report = view.report
+    lines = [
+        f"# RDMA fabric, {view.totals}",
+        "",
+        f"**{_text(view.verdict)}**",
+        "",
+        _text(f"As of {report['generated']}. {view.knowledge}"),
+        *_section("Findings", (_finding(one) for one in view.findings if _counts(one)), _FINDINGS_SIZE),
+        *_section("Info and waived", (_aside(one) for one in view.findings if not _counts(one))),
+        *_section(_text(news.title(report)), (_text(text) for text, _tone in news.sentences(report))),
+    ]
+    for title, folds in view.steps.items():
+        lines += _section(title, map(_step, folds))
+    lines += _section("Rollout", (_outcome(*one) for one in folding.outcomes(view.hosts)))
+    lines += _section("Images to download", _downloads(view))
+    lines += _section("Firmware", _spread(view))
+    return "\n".join(lines) + "\n"
+
+
+def _text(text: str) -> str:
+    text = printable(text)
+    parts = _LINKED.split(text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}...")
+    return "".join(
+        f"`{part}`" if index % 2 else _MARKUP.sub(r"\\\g<0>", part).translate(_ENTITIES)
+        for index, part in enumerate(parts)
+    )
+
+
+def _section(title: str, entries: Iterable[str], room: int = _SECTION_SIZE) -> list[str]:
+    lines, rest = [], iter(entries)
+    for entry in rest:
+        lines.append(f"- {entry}")
+        room -= len(lines[-1])
+        if room < 0 and (left := sum(1 for _entry in rest)):
+            lines.append(f"- And {left:,} more, which report.html lists.")
+    return ["", f"## {title}", "", *lines] if lines else []
+
+
+def _counts(one: Fold) -> bool:
+    return label(one.first) not in ("info", "waived")
+
+
+def _heading(one: Fold) -> str:
+    advisories = ", ".join(found["advisory"] for found in one.items if found["advisory"])
+    subject = " ".join(filter(None, (one.first["rule"], advisories)))
+    return f"**{label(one.first).capitalize()}** {_text(subject)} on {_text(where(one.places))}"
+
+
+def _finding(one: Fold) -> str:
+    found = one.first
+    lines = [_heading(one), f"Found: {_text(found['message'])}", f"Remedy: {_text(found['remedy'])}"]
+    if (found["source"] or "").startswith("https://"):
+        lines.append(f"Source: {_text(found['source'])}")
+    return "\n  - ".join(lines)
+
+
+def _aside(one: Fold) -> str:
+    return f"{_heading(one)}: {_text(one.first['waiver'] or one.first['message'])}"
+
+
+def _step(one: Fold) -> str:
+    step, about = one.first, about_step(one.first)
+    text = _text(f"{spell_step(step)} on {where(one.places)}") + (f". {_text(about)}" if about else "")
+    return f"**Blocked** {text}" if step["blocked"] else text
+
+
+def _outcome(state: str, reason: str | None, hosts: list[str]) -> str:
+    return f"**{state}** {_text(fold(hosts, 60))}" + (f": {_text(reason)}" if reason else "")
+
+
+def _downloads(view: View) -> Iterator[str]:
+    for wanted in view.report["downloads"]:
+        yield _text(f"PSID {wanted['psid']}, version {wanted['version']}, for {fold(wanted['hosts'], 60)}")
+
+
+def _spread(view: View) -> Iterator[str]:
+    for (psid, model), versions in view.spread.items():
+        parts = (
+            f"{name or 'unread'}{' (target)' if version.target else ''} on {counted(version.cards, 'card')}"
+            for name, version in versions.items()
+        )
+        yield _text(f"{model}, PSID {psid}: {', '.join(parts)}")

@@ -1,0 +1,75 @@
+"""report.csv: a row per card, and one for each host without any."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import lru_cache
+
+from ...module_utils.machine import Data
+from ..case import card_of
+from .cards import Card, spell_driver, spell_port
+from .folding import label
+from .text import printable
+from .view import View
+
+_COLUMNS = (
+    *("host", "status", "groups", "device", "family", "psid", "part_number", "serial_number"),
+    *("firmware_running", "firmware_stored", "firmware_wanted", "ports", "driver_loaded", "driver_installed", "kernel"),
+    *("errors", "unknowns", "warnings", "waived"),
+)
+_LABELS = ("error", "unknown", "warning", "waived")
+# In many locales a spreadsheet starts a cell after a semicolon too.
+_FORMULA = re.compile(r"(^|;)(?=[\s\"]*[=+@\uff1d\uff0b\uff0d\uff20-])")
+
+
+def render(view: View) -> str:
+    sheet = io.StringIO()
+    writer = csv.writer(sheet)
+    writer.writerow(_COLUMNS)
+    for name, host in view.hosts.items():
+        writer.writerows(map(_cell, row) for row in _rows(name, host, view.cards[name]))
+    return sheet.getvalue()
+
+
+@lru_cache(maxsize=4096)
+def _cell(value: str | None) -> str:
+    return _FORMULA.sub(r"\1'", printable(value or ""))
+
+
+def _rows(name: str, host: Data, cards: list[Card]) -> Iterator[list[str | None]]:
+    head = [name, host["status"], " ".join(host["groups"])]
+    software, rules = _software(host["facts"]), _rules(host, {card.device for card in cards})
+
+    def findings(device: str | None) -> list[str | None]:
+        return [" ".join({**rules[device, kind], **rules[None, kind]}) for kind in _LABELS]
+
+    for card in cards:
+        facts = card.facts
+        identity = [card.device, facts.get("family"), card.psid, facts.get("part_number"), facts["serial_number"]]
+        state = [card.running, card.stored, card.wanted, ", ".join(map(spell_port, facts["ports"]))]
+        yield [*head, *identity, *state, *software, *findings(card.device)]
+    if not cards:
+        yield [*head, *[None] * 9, *software, *findings(None)]
+
+
+def _software(facts: Data | None) -> list[str | None]:
+    if not facts:
+        return [None] * 3
+    driver = facts["driver"]
+    loaded = spell_driver(driver["loaded_stack"], driver["loaded"])
+    return [loaded, spell_driver(driver["stack"], driver["installed"]), facts["system"]["kernel"]]
+
+
+def _rules(host: Data, cards: set[str]) -> dict[tuple[str | None, str], dict[str, None]]:
+    """Name the rules by card and label. A VF's go to its card, and those of no card to None."""
+    rules: dict[tuple[str | None, str], dict[str, None]] = defaultdict(dict)
+    for found in host["findings"]:
+        device = found["device"]
+        if device and device not in cards:
+            device = (card_of(host["facts"], device) or {}).get("device")
+        rules[device, label(found)][found["rule"]] = None
+    return rules
