@@ -1,10 +1,42 @@
-"""Being written."""
+"""The kernel arguments that are stored for the next boot and for future kernels."""
 
-from typing import Optional
+from typing import List, Optional, Sequence
 
-from ..machine import Data
+from ..addresses import spell_pci
+from ..boot import detection
+from ..boot.loaders import Line
+from ..errors import Refused
+from ..machine import Data, Machine
 from .survey import Survey
+
+_DRIVERS = "/sys/bus/pci/drivers"
 
 
 def gather(survey: Survey) -> Optional[Data]:
-    return None
+    return survey.attempt("boot", None, lambda: read(survey.machine))
+
+
+def read(machine: Machine) -> Data:
+    """Without a `loader` the host is unmanaged. `refusal` says why, or why a loader's files must not be edited."""
+    facts: Data = {"loader": None, "refusal": None, "entries": [], "templates": [], "vfio": _held_by_vfio(machine)}
+    try:
+        loader = detection.find(machine)
+        entries = loader.entries()
+        facts.update(loader=loader.name, entries=None if entries is None else _as_data(entries))
+        facts.update(templates=_as_data(loader.templates()))
+    except Refused as refusal:
+        facts.update(refusal=str(refusal))
+    return facts
+
+
+def _as_data(lines: Sequence[Line]) -> List[Data]:
+    return [{"name": _printable(line.name), "cmdline": _printable(" ".join(line.args))} for line in lines]
+
+
+def _printable(text: str) -> str:
+    return text.encode("utf-8", "replace").decode("utf-8")
+
+
+def _held_by_vfio(machine: Machine) -> List[str]:
+    drivers = [name for name in machine.entries(_DRIVERS) if "vfio" in name]
+    return sorted(name for driver in drivers for name in machine.entries(f"{_DRIVERS}/{driver}") if spell_pci(name))

@@ -1,0 +1,173 @@
+"""Kernel command lines as tokens, and the least change that makes one as wanted."""
+
+import re
+from typing import Dict, List, NamedTuple, Optional, Sequence, Tuple
+
+TOKEN = re.compile(r'(?:"[^"]*"|\S)+')
+END_OF_KERNEL = "--"  # what follows is for init
+
+# Each holds options with commas between them, and the options of all its occurrences count.
+_OPTION_LISTS = ("pci", "iommu", "intel_iommu", "amd_iommu", "modprobe.blacklist", "rd.driver.blacklist")
+_RIVAL_OPTIONS = (
+    ("on", "off"),
+    ("pt", "nopt"),
+    ("sm_on", "sm_off"),
+    ("use_crs", "nocrs"),
+    ("pcie_bus_tune_off", "pcie_bus_safe", "pcie_bus_perf", "pcie_bus_peer2peer"),
+)
+# Another value of one of these adds to the first, and does not contradict it.
+_REPEATABLE = re.compile(
+    r"console|hugepagesz|memmap|acpi_osi|video|ip|ifname|bond|vlan|bridge|nameserver|cgroup_disable"
+    r"|rd\.(lvm\.(lv|vg)|(luks|md|dm)\.uuid|luks\.name|driver\.(pre|post)|route)|systemd\.(mask|wants|setenv)"
+)
+_USUAL_HUGE_PAGE = "2M"
+
+
+class Setting(NamedTuple):
+    """One thing that a token says. Two with the same key and topic, and other values, contradict each other."""
+
+    key: str
+    topic: Optional[str]
+    value: Optional[str]
+
+
+class Revision(NamedTuple):
+    """What becomes of the tokens at some positions, and what is added at the end."""
+
+    replaced: Dict[int, List[str]]
+    added: List[str]
+
+
+def split(line: str) -> List[str]:
+    return TOKEN.findall(line)
+
+
+def for_kernel(tokens: Sequence[str]) -> List[str]:
+    return list(tokens[: tokens.index(END_OF_KERNEL)] if END_OF_KERNEL in tokens else tokens)
+
+
+def parts(token: str) -> Tuple[str, Optional[str]]:
+    """Return key and value as the kernel sees them: unquoted, and with - and _ alike in the key."""
+    key, equals, value = re.sub(r"""["'\\]""", "", token).partition("=")
+    return key.replace("-", "_"), value if equals else None
+
+
+def _values(token: str) -> List[Optional[str]]:
+    key, value = parts(token)
+    if key in _OPTION_LISTS and value:
+        return ["realloc" if option == "realloc=on" else option for option in value.split(",")]
+    return [value.upper() if value and key.endswith("hugepagesz") else value]
+
+
+def _default_page(tokens: Sequence[str]) -> str:
+    sizes = [_values(token)[0] for token in for_kernel(tokens) if parts(token)[0] == "default_hugepagesz"]
+    return next(filter(None, reversed(sizes)), _USUAL_HUGE_PAGE)
+
+
+def settings(tokens: Sequence[str], default_page: str = _USUAL_HUGE_PAGE) -> List[List[Setting]]:
+    """Return what each of the kernel's tokens says. A count of huge pages belongs to the size before it."""
+    found = []
+    page: Optional[str] = default_page
+    for token in for_kernel(tokens):
+        key, values = parts(token)[0], _values(token)
+        page = values[0] if key == "hugepagesz" else page
+        found.append([Setting(key, page if key == "hugepages" else _topic(key, value), value) for value in values])
+    return found
+
+
+def _topic(key: str, value: Optional[str]) -> Optional[str]:
+    if key in _OPTION_LISTS and value:
+        return next((rivals[0] for rivals in _RIVAL_OPTIONS if value in rivals), value.partition("=")[0])
+    return value if _REPEATABLE.fullmatch(key) else None
+
+
+class Arguments(NamedTuple):
+    """The wanted arguments. One that is `absent` and has no value stands for every value."""
+
+    present: Tuple[str, ...] = ()
+    absent: Tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        without = "without " + " ".join(self.absent) if self.absent else ""
+        return ", ".join(filter(None, (" ".join(self.present), without)))
+
+    def plus(self, other: "Arguments") -> "Arguments":
+        return Arguments(*(mine + tuple(one for one in more if one not in mine) for mine, more in zip(self, other)))
+
+    def forbids(self, setting: Setting) -> bool:
+        return any(
+            parts(token)[0] == setting.key and (parts(token)[1] is None or setting.value in _values(token))
+            for token in self.absent
+        )
+
+    def are_met_by(self, tokens: Sequence[str]) -> bool:
+        return not any(self.revise(tokens))
+
+    def applied_to(self, tokens: Sequence[str]) -> List[str]:
+        replaced, added = self.revise(tokens)
+        return [new for index, token in enumerate(tokens) for new in replaced.get(index, [token])] + added
+
+    def concerning(self, tokens: Sequence[str]) -> List[str]:
+        """Return the tokens that have one of the keys named here."""
+        keys = {parts(token)[0] for token in self.present + self.absent}
+        return [token for token in for_kernel(tokens) if parts(token)[0] in keys]
+
+    def revise(self, tokens: Sequence[str]) -> Revision:
+        page = _default_page([*for_kernel(tokens), *self.present])
+        said, asked = settings(tokens, page), settings(self.present, page)
+        wanted = [setting for group in asked for setting in group]
+        missing = [one for one in _unique(wanted) if not any(one in group for group in said)]
+        replaced: Dict[int, List[str]] = {}
+        dropped_pages = {one.value for group in said for one in group if one.key == "hugepagesz" and self.forbids(one)}
+        for index, group in enumerate(said):
+            kept = []
+            for one in group:
+                if one not in wanted and any(one[:2] == other[:2] for other in wanted):
+                    kept += _take(missing, one[:2])
+                elif not self.forbids(one) and not (one.key == "hugepages" and one.topic in dropped_pages):
+                    kept.append(one)
+            if kept != group:
+                replaced[index] = [_respelt(tokens[index], group, kept)] if kept else []
+        for index, (first, *_options) in enumerate(said):
+            if first.key == "hugepagesz":
+                for count in _take(missing, ("hugepages", first.value)):
+                    replaced[index] = [tokens[index], f"hugepages={count.value}"]
+        added = self._additions(asked, missing, any(group[0].key == "hugepagesz" for group in said))
+        if added and END_OF_KERNEL in tokens:
+            return Revision({**replaced, len(said): [*added, END_OF_KERNEL]}, [])
+        return Revision(replaced, added)
+
+    def _additions(self, asked: List[List[Setting]], missing: List[Setting], has_page_sizes: bool) -> List[str]:
+        added: List[str] = []
+        for token, group in zip(self.present, asked):
+            lacking = [one for one in _unique(group) if one in missing]
+            if not lacking:
+                continue
+            missing = [one for one in missing if one not in lacking]
+            size = Setting("hugepagesz", lacking[0].topic, lacking[0].topic)
+            if lacking[0].key == "hugepages" and has_page_sizes and settings(added[-1:]) != [[size]]:
+                added.append(f"hugepagesz={size.value}")  # else the count would go to the last size on the line
+                missing = [one for one in missing if one != size]
+            added.append(token if lacking == group else _respelt(token, group, lacking))
+        return added
+
+
+def _unique(found: Sequence[Setting]) -> List[Setting]:
+    return sorted(set(found), key=found.index)
+
+
+def _take(missing: List[Setting], subject: Tuple[str, Optional[str]]) -> List[Setting]:
+    taken = [one for one in missing if one[:2] == subject][:1]
+    for one in taken:
+        missing.remove(one)
+    return taken
+
+
+def _respelt(token: str, old: List[Setting], new: List[Setting]) -> str:
+    """Write a token with other values. The options that stay keep their spelling, GRUB's escapes included."""
+    key, _equals, value = token.partition("=")
+    quote = token[0] if token[0] in "\"'" else value[:1] if value[:1] in ('"', "'") else ""
+    spelling = dict(zip(old, value.strip("\"'").split(",")))
+    text = ",".join(spelling.get(one) or one.value or "" for one in new)
+    key = key.lstrip("\"'")
+    return key if new[0].value is None else f"{key}={quote}{text}{quote}"

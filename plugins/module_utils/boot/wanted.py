@@ -1,0 +1,51 @@
+"""Reading the wanted kernel arguments, for the policy and for the module alike."""
+
+import re
+from typing import Iterable, Optional, Tuple
+
+from ..errors import Refused
+from . import cmdline, iommu
+from .cmdline import Arguments
+
+# What means nothing to a shell, to GRUB's own language or to a boot entry.
+_UNSAFE = re.compile(r"[^A-Za-z0-9_.,:=/@+%^!-]")
+_LOADERS_OWN = ("root", "initrd", "BOOT_IMAGE")
+
+
+def read(present: Iterable[str], absent: Iterable[str], mode: Optional[str]) -> Arguments:
+    wanted = Arguments(_tokens(present), _tokens(absent))
+    for token, group in zip(wanted.present, cmdline.settings(wanted.present)):
+        if any(map(wanted.forbids, group)):
+            raise Refused(f"{token} is both present and absent. Keep one: other values are replaced anyway.")
+    # A line with all the wanted arguments has nothing to take from any one of them, unless two are rivals.
+    for token in wanted.present:
+        is_switch = cmdline.settings([token])[0][0].topic is not None or token.startswith("iommu.passthrough")
+        if is_switch and not token.startswith("hugepages=") and Arguments((token,)).revise(wanted.present).replaced:
+            raise Refused(f"{token} contradicts another argument that is to be present. Keep one.")
+    for cpu in iommu.CPUS if mode else ():
+        _check_against_mode(wanted, mode or "", cpu)
+    return wanted
+
+
+def _check_against_mode(wanted: Arguments, mode: str, cpu: str) -> None:
+    needed = iommu.arguments(mode, cpu) or Arguments()
+    clashes = [wanted.present[index] for index in needed.revise(wanted.present).replaced]
+    clashes += [token for token in wanted.absent if not Arguments((), (token,)).are_met_by(needed.present)]
+    if clashes:
+        raise Refused(f"What is asked of {clashes[0]} contradicts the IOMMU mode {mode}. Leave it to the mode.")
+
+
+def _tokens(items: Iterable[str]) -> Tuple[str, ...]:
+    tokens = tuple(token for item in items for token in item.split(" ") if token)
+    for token in tokens:
+        unsafe = _UNSAFE.search(token)
+        if unsafe:
+            raise Refused(
+                f"{token!r} holds {unsafe.group()!r}, which a shell or GRUB could act on. "
+                "An argument may have letters, digits and _ . , : = / @ + % ^ ! - only; set any other by hand."
+            )
+        if not re.match(r"\w", token) or token.endswith(","):
+            raise Refused(f"{token!r} is not a kernel argument. Write name or name=value, with no commas between them.")
+        if cmdline.parts(token)[0] in _LOADERS_OWN:
+            raise Refused(f"{token} belongs to the boot loader, and a wrong one leaves a host unbootable. Remove it.")
+    return tokens

@@ -1,0 +1,8 @@
+---
+- name: Store the kernel arguments
+  ansible.builtin.import_role:
+    name: rdma.fabric.rollout
+    tasks_from: stage
+    rolespec_validate: false
+  vars:
+    rollout_manage: [kernel_args]
