@@ -34,13 +34,15 @@ def down(args):
 
 def parse_arguments():
     parser = argparse.ArgumentParser(prog="python3 -m tests.lab", description=__doc__)
+    folder_help = "the guest's own folder (default: .build/lab)"
+    parser.add_argument("--dir", default=DEFAULT_FOLDER, help=folder_help)
     commands = parser.add_subparsers(required=True)
 
     def add(action, summary):
         command = commands.add_parser(action.__name__, help=summary)
         command.set_defaults(action=action)
         if action is not prepare:
-            command.add_argument("--dir", default=DEFAULT_FOLDER, help="the guest's own folder (default: .build/lab)")
+            command.add_argument("--dir", default=argparse.SUPPRESS, help=folder_help)
         return command
 
     add(prepare, "install QEMU and build the image, if they are missing")
