@@ -26,12 +26,24 @@ def replace_file(path: str, content: bytes, mode: Optional[int] = None, durable:
                 file.flush()
                 os.fsync(file.fileno())
         os.replace(draft, path)
+        if durable:
+            _sync_folder(folder)
     except OSError as error:
         with contextlib.suppress(OSError):
             os.unlink(draft)
         raise FabricError(
             f"Cannot write {path}: {error.strerror}. Check the folder's permissions and free space."
         ) from None
+
+
+def _sync_folder(folder: str) -> None:
+    """Make a rename outlive a power cut."""
+    with contextlib.suppress(OSError):  # not every file system can
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def _inherit(descriptor: int, mode: Optional[int], old: Optional[os.stat_result]) -> None:

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import subprocess
-from typing import Any, Iterator, List, Optional, Sequence
+from typing import Any, Dict, Iterator, List, Optional, Sequence
 
 from . import process
 from .errors import FabricError, Unreadable
@@ -13,6 +13,11 @@ from .probes import PROBES
 from .threads import within
 
 DEFAULT_TIME_LIMIT = 30.0
+# Attributes for which the kernel asks the card or takes the network lock. A sick card stalls them for minutes.
+_CAN_STALL = ("/vpd", "/state", "/phys_state", "/rate", "/speed", "/phys_port_name")
+_INTERFACES = "/sys/class/net/"
+# A log ends with the news. The end of any other answer is worth nothing without its start.
+_LOG_READERS = ("dmesg", "journalctl")
 
 
 @contextlib.contextmanager
@@ -27,18 +32,34 @@ def _reading(path: str) -> Iterator[None]:
 
 
 def _read(path: str) -> bytes:
-    with _reading(path), open(path, "rb") as file:
-        return file.read(process.OUTPUT_LIMIT)
+    content = bytearray()
+    with _reading(path), open(path, "rb", buffering=0) as file:
+        while len(content) <= process.OUTPUT_LIMIT:
+            chunk = file.read(1 << 16)
+            if not chunk:
+                return bytes(content)
+            content += chunk
+    raise Unreadable(Unreadable.FAILED, f"{path} is larger than {process.OUTPUT_LIMIT >> 20} MiB")
 
 
 class LiveMachine(Machine):
     def __init__(self, time_limit: float = DEFAULT_TIME_LIMIT) -> None:
         self.time_limit = time_limit
+        self._stalls: Dict[str, Unreadable] = {}
 
     def read_bytes(self, path: str) -> bytes:
-        if path.endswith("/vpd"):  # read from the card word by word; a sick card stalls it for minutes
+        if not (path.startswith("/sys/") and path.endswith(_CAN_STALL)):
+            return _read(path)
+        # What stalls one attribute stalls its neighbours, and all interfaces share one lock.
+        place = _INTERFACES if path.startswith(_INTERFACES) else os.path.dirname(path)
+        if place in self._stalls:
+            raise self._stalls[place]
+        try:
             return within(self.time_limit, path, lambda: _read(path))
-        return _read(path)
+        except Unreadable as failure:
+            if failure.kind == Unreadable.TIMED_OUT:
+                self._stalls[place] = failure
+            raise
 
     def list_dir(self, path: str) -> List[str]:
         with _reading(path):
@@ -49,7 +70,7 @@ class LiveMachine(Machine):
             return os.readlink(path)
 
     def run(self, source: str, device: str, argv: Sequence[str]) -> Output:
-        return process.run(argv, self.time_limit)
+        return process.run(argv, self.time_limit, keep_end=argv[0] in _LOG_READERS)
 
     def probe(self, name: str) -> Any:
         with _reading(name):
@@ -71,7 +92,7 @@ class LiveMachine(Machine):
                 pass_fds=locks,
                 check=False,
             ).returncode
-        return Output(argv[0], status, self.read_text(log), "")
+        return Output(argv[0], status, self.read_whole(log)[-process.OUTPUT_LIMIT :].decode("utf-8", "replace"), "")
 
     def read_whole(self, path: str) -> bytes:
         """Read a file that may be larger than any fact."""

@@ -6,6 +6,7 @@ from typing import Any, Dict, List, NamedTuple, Optional, Sequence
 from .errors import Unreadable
 
 Data = Dict[str, Any]
+_DENIALS = ("Permission denied", "not permitted", "insufficient permissions")
 
 
 class Output(NamedTuple):
@@ -32,7 +33,7 @@ class Output(NamedTuple):
         if self.status == 0:
             return self
         complaint = self.complaint()
-        denied = "Permission denied" in complaint or "not permitted" in complaint
+        denied = any(phrase in complaint for phrase in _DENIALS)
         raise Unreadable(Unreadable.DENIED if denied else Unreadable.FAILED, complaint)
 
 

@@ -7,9 +7,9 @@ from .tools.mstconfig import Settings
 
 _NAME = re.compile(r"([A-Z]\w*)(?:\[(\d{1,5})\])?", re.ASCII)
 _WORD = re.compile(r"\w[\w.:+-]*", re.ASCII)
-_PRINTED = re.compile(r"(.*)\((\d+)\)", re.ASCII)
-_NUMBER = re.compile(r"0X[0-9A-F]+|\d+", re.ASCII)
-_ARRAY = re.compile(r"Array\[(\d+)\.\.(\d+)\]", re.ASCII)
+_PRINTED = re.compile(r"(.*)\((\d{1,40})\)", re.ASCII)
+_NUMBER = re.compile(r"0X[0-9A-F]{1,1024}|\d{1,40}", re.ASCII)
+_ARRAY = re.compile(r"Array\[(\d{1,9})\.\.(\d{1,9})\]", re.ASCII)
 _BOOLEANS = {"TRUE": 1, "FALSE": 0}
 
 

@@ -17,6 +17,10 @@ _SYSTEM_FOLDERS = ("/usr/local/sbin", "/usr/local/bin", "/usr/sbin", "/usr/bin",
 _GRACE_SECONDS = 1.0
 
 
+class _Flood(Exception):
+    """A command has printed more than OUTPUT_LIMIT."""
+
+
 def environment() -> Dict[str, str]:
     """Return the C locale, and a PATH with the folders that a non-login shell leaves out."""
     folders = [folder for folder in os.environ.get("PATH", "").split(":") if folder]
@@ -28,8 +32,8 @@ def find_program(name: str) -> Optional[str]:
     return shutil.which(name, path=environment()["PATH"])
 
 
-def run(argv: Sequence[str], time_limit: float) -> Output:
-    """Run argv. Of output beyond OUTPUT_LIMIT the end is kept, since logs end with the news."""
+def run(argv: Sequence[str], time_limit: float, keep_end: bool = True) -> Output:
+    """Run argv. Of output beyond OUTPUT_LIMIT the end is kept, or else the command is stopped."""
     program = argv[0]
     try:
         # Not a context manager: that waits forever for a process in uninterruptible sleep.
@@ -47,17 +51,20 @@ def run(argv: Sequence[str], time_limit: float) -> Output:
         kind = Unreadable.DENIED if isinstance(error, PermissionError) else Unreadable.FAILED
         raise Unreadable(kind, f"{program} cannot be started: {error.strerror}") from None
     try:
-        stdout, stderr, truncated = _collect(child, time.monotonic() + time_limit)
+        stdout, stderr, truncated = _collect(child, time.monotonic() + time_limit, keep_end)
     except subprocess.TimeoutExpired:
         _stop(child)
         raise Unreadable(Unreadable.TIMED_OUT, f"{program} gave no answer in {time_limit:g} s") from None
+    except _Flood:
+        _stop(child)
+        raise Unreadable(Unreadable.FAILED, f"{program} printed more than {OUTPUT_LIMIT >> 20} MiB") from None
     finally:
         for pipe in filter(None, (child.stdout, child.stderr)):
             pipe.close()
     return Output(program, child.returncode, stdout, stderr, truncated)
 
 
-def _collect(child: "subprocess.Popen[bytes]", deadline: float) -> Tuple[str, str, bool]:
+def _collect(child: "subprocess.Popen[bytes]", deadline: float, keep_end: bool) -> Tuple[str, str, bool]:
     stdout, stderr = bytearray(), bytearray()
     truncated = False
     with selectors.PollSelector() as selector:
@@ -77,6 +84,8 @@ def _collect(child: "subprocess.Popen[bytes]", deadline: float) -> Tuple[str, st
                     selector.unregister(key.fileobj)
                 key.data.extend(chunk)
                 if len(key.data) > OUTPUT_LIMIT:
+                    if not keep_end:
+                        raise _Flood
                     del key.data[:-OUTPUT_LIMIT]
                     truncated = True
     child.wait(max(deadline - time.monotonic(), 0.1))

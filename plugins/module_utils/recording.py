@@ -10,6 +10,24 @@ FORMAT = "rdma.fabric.snapshot"
 SCHEMA = 1
 SECTIONS = ("files", "directories", "links", "commands", "probes")
 
+# A shape is a type, a list of one shape, a mapping of keys to shapes (`str` is any key), or a tuple of alternatives.
+_FAILURE = {"unreadable": str, "detail": str}
+_SHAPES = {
+    "files": (str, {"base64": str}),
+    "directories": [str],
+    "links": str,
+    "commands": {"program": str, "status": int, "stdout": str, "stderr": str},
+}
+_PROBE_SHAPES = {
+    "time": int,
+    "root": bool,
+    "kernel": str,
+    "architecture": str,
+    "page-size": int,
+    "open-devices": {str: [str]},
+    "processes": {"daemons": [str], "guests": [str], "ssh_sockets": [str], "ssh": (str, type(None))},
+}
+
 Answer = TypeVar("Answer")
 
 
@@ -59,8 +77,19 @@ def _encode_file(content: bytes) -> Any:
         return {"base64": base64.b64encode(content).decode("ascii")}
 
 
+def _fits(value: Any, shape: Any) -> bool:
+    if isinstance(shape, tuple):
+        return any(_fits(value, alternative) for alternative in shape)
+    if isinstance(shape, list):
+        return isinstance(value, list) and all(_fits(item, shape[0]) for item in value)
+    if isinstance(shape, dict):
+        keys = value if str in shape else shape
+        return isinstance(value, dict) and all(_fits(value.get(key), shape.get(key) or shape[str]) for key in keys)
+    return isinstance(value, shape)
+
+
 class Replay(Machine):
-    """Answers from a snapshot. What the snapshot lacks is "not captured"."""
+    """Answers from a snapshot. What the snapshot lacks is "not captured"; a damaged entry raises ValueError."""
 
     def __init__(self, snapshot: Data) -> None:
         self._snapshot = snapshot
@@ -69,8 +98,10 @@ class Replay(Machine):
         answer = self._snapshot[section].get(key)
         if answer is None:
             raise Unreadable(Unreadable.NOT_CAPTURED, f"the snapshot did not capture {key}")
-        if isinstance(answer, dict) and "unreadable" in answer:
+        if _fits(answer, _FAILURE):
             raise Unreadable(answer["unreadable"], answer["detail"])
+        if not _fits(answer, _PROBE_SHAPES.get(key, object) if section == "probes" else _SHAPES[section]):
+            raise ValueError(f"its entry for {key} is malformed")
         return answer
 
     def read_bytes(self, path: str) -> bytes:

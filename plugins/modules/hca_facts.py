@@ -115,6 +115,8 @@ snapshot:
   type: dict
 """
 
+import json
+
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.boundary import finish
@@ -128,6 +130,13 @@ def observe(params: Data) -> Data:
     if params["record"]:
         return {"snapshot": host.record(machine, request)}
     return {"ansible_facts": {"hca": host.gather(machine, request)}}
+
+
+def as_unicode(result: Data) -> Data:
+    """The name of an interface or a file need not be UTF-8, and Ansible refuses a result that is not."""
+    text = json.dumps(result, ensure_ascii=False).encode("utf-8", "surrogateescape").decode("utf-8", "replace")
+    mended: Data = json.loads(text)
+    return mended
 
 
 def main() -> None:
@@ -148,7 +157,7 @@ def main() -> None:
         },
         supports_check_mode=True,
     )
-    finish(module, lambda: observe(module.params))
+    finish(module, lambda: as_unicode(observe(module.params)))
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from ..machine import Data
 from ..selection import selects
 from ..threads import side_by_side
 from ..tools import devlink, mstconfig, mstflint, verbs, vpd
-from . import cards, pci, pfs
+from . import cards, pci, pfs, system
 from .cards import Card
 from .survey import Survey
 
@@ -37,7 +37,8 @@ def gather(
     exclusions = _Exclusions(exclude)
     ours = [function for function in functions if function.is_ours and not function.parent]
     found = [Card(pfs.identify(survey.machine, function, owners)) for function in ours]
-    found = exclusions.sift(cards.merge(cards.merge(found, cards.same_slot), cards.same_system_guid))
+    same_slot = cards.same_slot_in_guest if system.is_virtualized(survey) else cards.same_slot
+    found = exclusions.sift(cards.merge(cards.merge(found, same_slot), cards.same_system_guid))
     side_by_side(lambda card: _read_label(survey, card), found)
     found = exclusions.sift(found)
     # Two halves of one card share a semaphore, so they take turns.
@@ -126,6 +127,8 @@ def _ask_mstconfig(survey: Survey, card: Card, address: str) -> None:
     configuration = survey.attempt("mstconfig", card.address, lambda: mstconfig.query(survey.machine, address))
     if not configuration:
         return
+    if configuration.error:  # it has printed only some of the settings
+        survey.note("mstconfig", card.address, Unreadable(Unreadable.FAILED, configuration.error))
     settings = configuration.settings
     names = [name for name in survey.setting_elements if name.partition("[")[0] in settings]
     if names:

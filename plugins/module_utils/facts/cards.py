@@ -84,7 +84,7 @@ class Card:
 
 
 def merge(cards: List[Card], same: Callable[[Card, Card], bool]) -> List[Card]:
-    """Join the cards that are one. Different chips, boards or serial numbers never are."""
+    """Join the cards that are one. Different chips, boards, serial numbers or running firmware never are."""
     merged: List[Card] = []
     for card in cards:
         twin = next((other for other in merged if could_be_one(other, card) and same(other, card)), None)
@@ -98,12 +98,18 @@ def merge(cards: List[Card], same: Callable[[Card, Card], bool]) -> List[Card]:
 def could_be_one(one: Card, other: Card) -> bool:
     if one.is_virtual or one.device_id != other.device_id:
         return False
-    pairs = ((one.known[key], other.known[key]) for key in ("psid", "serial_number"))
+    pairs = [(one.running, other.running), *((one.known[key], other.known[key]) for key in ("psid", "serial_number"))]
     return not any(ours and theirs and ours != theirs for ours, theirs in pairs)
 
 
 def same_slot(one: Card, other: Card) -> bool:
     return one.address.rpartition(".")[0] == other.address.rpartition(".")[0]
+
+
+def same_slot_in_guest(one: Card, other: Card) -> bool:
+    """A hypervisor can put the functions of different cards into one slot."""
+    differ = one.system_guid and other.system_guid and one.system_guid != other.system_guid
+    return same_slot(one, other) and not differ
 
 
 def same_system_guid(one: Card, other: Card) -> bool:

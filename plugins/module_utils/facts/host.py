@@ -1,14 +1,15 @@
 """All facts of a host, in one pass."""
 
+# Ansible compiles a module's imports anew on each host at each run, so a topic is imported only when it is wanted.
+# ruff: noqa: PLC0415
+
 from typing import NamedTuple, Sequence
 
 from .. import journal
 from ..machine import Data, Machine
-from ..recording import Recorder
 from ..threads import Job
-from . import adapters, boot, driver, driver_files, log, others, pci, rdma, system, vf_persistence
+from . import adapters, driver, driver_files, log, others, pci, rdma, system
 from .survey import Survey
-from .usage import summary as usage
 
 # What is gathered only on request, because it is slow or few runs need it.
 TOPICS = ("security", "nvconfig", "part_number", "bluefield_mode", "sriov", "boot", "driver_files", "usage")
@@ -34,6 +35,8 @@ def gather(machine: Machine, request: Request) -> Data:
 
 def record(machine: Machine, request: Request) -> Data:
     """Return a snapshot with every source, so that it can be audited under any policy."""
+    from ..recording import Recorder
+
     recorder = Recorder(machine)
     _facts(Survey(recorder, setting_elements=request.setting_elements, exhaustive=True), request)
     return recorder.snapshot
@@ -47,19 +50,29 @@ def _facts(survey: Survey, request: Request) -> Data:
     kernel_log = Job(lambda: log.gather(survey, request.log_signatures))
     stack = Job(lambda: driver.gather(survey, modules))
     cards, excluded = adapters.gather(survey, functions, owners, exclude)
-    facts = {
+    facts: Data = {
         "adapters": cards,
         "excluded": excluded,
         "other_devices": others.rdma_devices(survey, functions, owners, exclude),
-        "other_nics": others.sriov_nics(survey, functions, owners, exclude) if survey.wants("sriov") else None,
         "driver": stack.result(),
         "modules": modules,
         "system": system.gather(survey, functions),
-        "boot": boot.gather(survey) if survey.wants("boot") else None,
-        "vf_persistence": vf_persistence.gather(survey) if survey.wants("sriov") else None,
         "driver_files": driver_files.gather(survey, stack.result(), modules),
         "kernel_log": kernel_log.result(),
-        "usage": usage.gather(survey, cards) if survey.wants("usage") else None,
         "journal": survey.attempt("journal", None, lambda: journal.read(machine)),
+        **dict.fromkeys(("other_nics", "vf_persistence", "boot", "usage")),
     }
+    if survey.wants("sriov"):
+        from . import vf_persistence
+
+        facts["other_nics"] = others.sriov_nics(survey, functions, owners, exclude)
+        facts["vf_persistence"] = vf_persistence.gather(survey)
+    if survey.wants("boot"):
+        from . import boot
+
+        facts["boot"] = boot.gather(survey)
+    if survey.wants("usage"):
+        from .usage import summary
+
+        facts["usage"] = summary.gather(survey, cards)
     return {**facts, "gaps": survey.gaps()}

@@ -5,6 +5,7 @@ from typing import Dict, List, Optional, Sequence
 from ..addresses import spell_pci
 from ..machine import Data
 from ..selection import selects
+from ..threads import side_by_side
 from ..tools import devlink
 from . import pci, pfs, rdma
 from .survey import Survey
@@ -21,26 +22,30 @@ def rdma_devices(
         is_subfunction = (owner or "").startswith("mlx5_core.sf")
         names = {"address": address or "", "rdma_device": name, "netdevs": []}
         if address not in ours and not is_subfunction and not _is_excluded(names, exclude):
-            found.append(_rdma_device(survey, name, address))
-    return found
+            found.append((name, address))
+    vfs = {function.address for function in functions if function.parent}
+    asked = sorted({address for _name, address in found if address and address not in vfs})
+    infos = dict(zip(asked, side_by_side(lambda address: _ask_devlink(survey, address), asked)))
+    return [_rdma_device(survey, name, address, infos.get(address or "")) for name, address in found]
 
 
-def _rdma_device(survey: Survey, name: str, address: Optional[str]) -> Data:
+def _ask_devlink(survey: Survey, address: str) -> Optional[devlink.Info]:
+    return survey.attempt("devlink", address, lambda: devlink.info(survey.machine, address))
+
+
+def _rdma_device(survey: Survey, name: str, address: Optional[str], info: Optional[devlink.Info]) -> Data:
     machine, folder = survey.machine, f"{rdma.CLASS}/{name}"
-    netdev = machine.value(f"{folder}/parent")  # rxe and siw ride on a network interface
-    info = None
-    if address and not netdev:
-        info = survey.attempt("devlink", address, lambda: devlink.info(machine, address))
+    netdev = machine.value(f"{folder}/parent")  # soft-RoCE rides on a network interface
     return {
         "name": name,
         "device": address,
-        "software": bool(netdev) or address is None,
+        "software": address is None,
         "netdev": netdev,
         "driver": machine.link_name(f"{folder}/device/driver"),
         "node_guid": rdma.node_guid(survey, rdma.identity(machine, name)),
         "serial_number": info.serial_number if info else None,
         "firmware": {
-            "running": machine.value(f"{folder}/fw_ver") or (info.running if info else None),
+            "running": (info.running if info else None) or machine.value(f"{folder}/fw_ver"),
             "stored": info.stored if info else None,
         },
         "ports": [

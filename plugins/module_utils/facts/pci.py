@@ -78,7 +78,7 @@ def link(machine: Machine, address: str) -> Data:
 
 
 def _speed(text: Optional[str]) -> Optional[float]:
-    match = re.match(r"(\d+(?:\.\d+)?) GT/s", text or "")
+    match = re.match(r"(\d{1,4}(?:\.\d+)?) GT/s", text or "")
     return float(match.group(1)) if match else None
 
 

@@ -2,6 +2,7 @@
 
 from typing import Dict, List, NamedTuple, Optional
 
+from ..errors import Unreadable
 from ..machine import Data, Machine
 from ..tools import ip
 from . import netdevs, pci, rdma, vfs
@@ -81,6 +82,8 @@ def examine(survey: Survey, pf: Pf, owners: Dict[str, Optional[str]]) -> None:
             settings = settings or (link.vfs if link else {})  # both ports of a ConnectX-3 list all VFs
     if has_vfs:
         pf.vfs.extend(vfs.of_pf(survey, pf.facts, settings, owners))
+    if 0 < len(settings) < len(pf.vfs):  # the list must fit into one netlink attribute
+        survey.note("ip", address, Unreadable(Unreadable.FAILED, f"ip listed {len(settings)} of {len(pf.vfs)} VFs"))
 
 
 def _link(survey: Survey, address: str, netdev: str) -> Optional[ip.Link]:

@@ -24,13 +24,19 @@ class Identity(NamedTuple):
 
 
 def owners(machine: Machine) -> Dict[str, Optional[str]]:
-    """Map each RDMA device to the device that it sits on; a software one sits on none."""
-    return {name: machine.link_name(f"{CLASS}/{name}/device") for name in machine.entries(CLASS)}
+    """Map each RDMA device to the device that it sits on: a PCI address, or for soft-RoCE an interface."""
+    return {name: _owner(machine, name) for name in machine.entries(CLASS)}
+
+
+def _owner(machine: Machine, name: str) -> Optional[str]:
+    # Some kernels also link a soft-RoCE device to the card of its interface, as if it were the card's own.
+    interface = None if name.startswith("mlx") else machine.value(f"{CLASS}/{name}/parent")
+    return interface or machine.link_name(f"{CLASS}/{name}/device")
 
 
 def of_function(machine: Machine, address: str, known: Dict[str, Optional[str]]) -> Optional[Identity]:
     names = [name for name, owner in known.items() if owner == address]
-    names = names or machine.entries(f"{pci.path(address)}/infiniband")
+    names = names or [name for name in machine.entries(f"{pci.path(address)}/infiniband") if not known.get(name)]
     return identity(machine, names[0]) if names else None
 
 
@@ -53,7 +59,7 @@ def node_guid(survey: Survey, device: Identity) -> Optional[str]:
 
 
 def port_numbers(machine: Machine, name: str) -> List[int]:
-    return sorted(int(entry) for entry in machine.entries(f"{CLASS}/{name}/ports") if entry.isdecimal())
+    return sorted(int(entry) for entry in machine.entries(f"{CLASS}/{name}/ports") if re.fullmatch("[0-9]{1,5}", entry))
 
 
 def link_layer(machine: Machine, name: str, number: int) -> Optional[str]:
@@ -68,7 +74,7 @@ def port_status(survey: Survey, name: str, number: int) -> Data:
     if not state:
         described = survey.attempt("ibv_devinfo", name, lambda: verbs.describe(machine, name))
         state = next((port.state for port in described.ports if port.number == number), None) if described else None
-    rate = re.match(r"\d+(\.\d+)?", machine.value(f"{folder}/rate") or "")
+    rate = re.match(r"\d{1,6}(\.\d+)?(?= )", machine.value(f"{folder}/rate") or "")
     return {
         "state": state,
         "physical_state": _label(machine.value(f"{folder}/phys_state")),

@@ -1,7 +1,7 @@
 """The host around the cards: kernel, operating system, CPU, IOMMU and lockdown."""
 
 import re
-from typing import Optional, Sequence
+from typing import List, Optional, Sequence
 
 from .. import journal
 from ..errors import Unreadable
@@ -18,7 +18,6 @@ _GROUPS_SAMPLED = 8
 
 def gather(survey: Survey, functions: Sequence[pci.Function]) -> Data:
     machine = survey.machine
-    cpu = _first_cpu(machine)
     lockdown = re.search(r"\[(\w+)\]", machine.value("/sys/kernel/security/lockdown") or "")
     cmdline = machine.value("/proc/cmdline")
     return {
@@ -26,8 +25,8 @@ def gather(survey: Survey, functions: Sequence[pci.Function]) -> Data:
         "architecture": survey.probe("architecture"),
         "page_size": survey.probe("page-size"),
         "os": _operating_system(machine),
-        "cpu_vendor": _cpu_vendor(cpu),
-        "virtualized": bool(re.search(r"^flags\s*:.*\bhypervisor\b", cpu, re.MULTILINE)),
+        "cpu_vendor": _cpu_vendor(_first_cpu(survey)),
+        "virtualized": is_virtualized(survey),
         "cmdline": cmdline,
         "iommu": _iommu(machine, functions, cmdline or ""),
         "lockdown": lockdown.group(1) if lockdown else "none",
@@ -38,12 +37,16 @@ def gather(survey: Survey, functions: Sequence[pci.Function]) -> Data:
 
 
 def uptime(machine: Machine) -> Optional[float]:
-    seconds = re.match(r"\d+(\.\d+)?", machine.value("/proc/uptime") or "")
+    seconds = re.match(r"\d{1,12}(\.\d+)?", machine.value("/proc/uptime") or "")
     return float(seconds.group()) if seconds else None
 
 
-def _first_cpu(machine: Machine) -> str:
-    return (machine.value("/proc/cpuinfo") or "").partition("\n\n")[0]
+def is_virtualized(survey: Survey) -> bool:
+    return bool(re.search(r"^flags\s*:.*\bhypervisor\b", _first_cpu(survey), re.MULTILINE))
+
+
+def _first_cpu(survey: Survey) -> str:
+    return survey.shared("cpuinfo", lambda: (survey.machine.value("/proc/cpuinfo") or "").partition("\n\n")[0]) or ""
 
 
 def _cpu_vendor(cpu: str) -> Optional[str]:
@@ -92,10 +95,13 @@ def _iommu_mode(machine: Machine, functions: Sequence[pci.Function], cmdline: st
     # The kernel makes exceptions for single devices, so our cards' own groups speak first.
     cards = [function for function in functions if function.is_ours and not function.parent]
     own = list(filter(None, (machine.link_name(f"{pci.path(card.address)}/iommu_group") for card in cards)))
+    types: List[Optional[str]] = []
     for sample in (own, groups[:_GROUPS_SAMPLED]):
-        types = (machine.value(f"{_IOMMU_GROUPS}/{group}/type") for group in sample)
+        types += [machine.value(f"{_IOMMU_GROUPS}/{group}/type") for group in sample]
         modes = [_IOMMU_MODES[kind] for kind in types if kind in _IOMMU_MODES]
         if modes:
             return max(sorted(modes, reverse=True), key=modes.count)
+    if any(types):  # such as the groups that VFIO makes up where there is no IOMMU
+        return None
     # Before Linux 4.19 a group does not tell its type, and only the command line can turn passthrough on.
-    return "passthrough" if "iommu=pt" in cmdline.split() else "translated"
+    return "passthrough" if {"iommu=pt", "iommu.passthrough=1"}.intersection(cmdline.split()) else "translated"

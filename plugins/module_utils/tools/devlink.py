@@ -62,18 +62,22 @@ def _from_text(text: str) -> Data:
 
 
 def _info(device: Data) -> Info:
-    versions = _mapping(device.get("versions"))
+    versions, driver = _mapping(device.get("versions")), _text(device, "driver")
+    is_ours = (driver or "mlx").startswith("mlx")
     return Info(
-        driver=_text(device, "driver"),
-        serial_number=_text(device, "board.serial_number"),
+        driver=driver,
+        # mlx5's plain serial_number is a UUID, and not what the label says.
+        serial_number=_text(device, "board.serial_number") or (None if is_ours else _text(device, "serial_number")),
         psid=_text(_mapping(versions.get("fixed")), "fw.psid"),
-        running=_firmware(_mapping(versions.get("running"))),
-        stored=_firmware(_mapping(versions.get("stored"))),
+        running=_firmware(_mapping(versions.get("running")), is_ours),
+        stored=_firmware(_mapping(versions.get("stored")), is_ours),
     )
 
 
-def _firmware(section: Data) -> Optional[str]:
-    return next(filter(None, (spell_firmware(_text(section, key)) for key in _VERSION_KEYS)), None)
+def _firmware(section: Data, is_ours: bool) -> Optional[str]:
+    """Other vendors number their firmware in their own ways, so theirs stays as printed."""
+    printed = (_text(section, key) for key in _VERSION_KEYS)
+    return next(filter(None, map(spell_firmware, printed) if is_ours else printed), None)
 
 
 def _mapping(value: Any) -> Data:

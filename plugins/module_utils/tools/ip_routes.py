@@ -16,7 +16,7 @@ def parse_addresses(text: str) -> Dict[str, List[str]]:
     holders: Dict[str, List[str]] = {}
     parts = re.split(r"^\d+: ([^\s:@]+)", text, flags=re.MULTILINE)
     for netdev, block in zip(parts[1::2], parts[2::2]):
-        for address in re.findall(r"^\s+inet6? ([^\s/]+)", block, re.MULTILINE):
+        for address in re.findall(r"^[ \t]+inet6? ([^\s/]+)", block, re.MULTILINE):
             holders.setdefault(address, []).append(netdev)
     return holders
 

@@ -1,7 +1,7 @@
 """dmesg and journalctl -k: reading the kernel's log, and finding signatures in it."""
 
-import calendar
 import re
+from datetime import datetime, timezone
 from typing import Dict, Iterator, List, NamedTuple, Optional, Sequence
 
 from ..addresses import spell_pci
@@ -9,7 +9,10 @@ from ..errors import Unreadable
 from ..machine import Machine, Output
 
 THIS_BOOT, LAST_BOOT = "0", "-1"
+MOST_JOURNAL_LINES = 200_000
 _LONGEST_LINE = 500
+# No message of the kernel is this long, and a signature with .* in it takes time by the square of a line's length.
+_OVERLONG_LINE = re.compile(r"(\n.{1200}).+")
 _UPTIME = re.compile(r"\[ *(\d{1,10}\.\d{6})\]")
 _WALL_CLOCK = re.compile(r"(\d{4})-(\d\d)-(\d\d)T(\d\d):(\d\d):(\d\d)(?:[.,]\d+)?(?:([+-])(\d\d):?(\d\d))?", re.ASCII)
 _PCI_ADDRESS = re.compile(r"\b[0-9a-f]{4,5}:[0-9a-f]{2}:[0-9a-f]{2}\.[0-7]|(?<=[\[=])[0-9a-f]{2}:[0-9a-f]{2}\.[0-7]")
@@ -30,12 +33,12 @@ def dmesg(machine: Machine) -> Output:
 
 
 def journal(machine: Machine, boot: str) -> Output:
-    argv = ["journalctl", "-k", "-b", boot, "-o", "short-iso", "--no-pager"]
+    argv = ["journalctl", "-k", "-b", boot, "-n", str(MOST_JOURNAL_LINES), "-o", "short-iso", "--no-pager"]
     output = machine.run("journalctl.kernel", boot, argv).checked()
     # With no journal, or no right to it, journalctl succeeds and prints only "-- No entries --".
     if not re.search(r"^(?!-- )\S", output.stdout, re.MULTILINE):
         raise Unreadable(Unreadable.FAILED, "journalctl has no kernel messages that this user may read")
-    return output
+    return output._replace(truncated=output.truncated or output.stdout.count("\n") >= MOST_JOURNAL_LINES)
 
 
 def reaches_back_to_boot(text: str) -> bool:
@@ -47,6 +50,7 @@ def reaches_back_to_boot(text: str) -> bool:
 def search(text: str, signatures: Sequence[str]) -> List[Sighting]:
     # Mail and ticket systems run pasted logs together; the timestamps show where the lines began.
     text = re.sub(r"(?<=\S) (?=\[ *\d{1,10}\.\d{6}\] )", "\n", text) if text.count("\n") < 2 else text
+    text = _OVERLONG_LINE.sub(r"\1", "\n" + text)
     sightings: List[Sighting] = []
     for signature in signatures:
         latest: Dict[Optional[str], Sighting] = {}
@@ -86,9 +90,10 @@ def seconds_since_epoch(line: str) -> Optional[int]:
     match = _WALL_CLOCK.match(line)
     if not match:
         return None
+    year, month, day, hour, minute, second = map(int, match.groups()[:6])
     sign, hours, minutes = match.groups("0")[6:]
     offset = (int(hours) * 3600 + int(minutes) * 60) * (-1 if sign == "-" else 1)
     try:
-        return calendar.timegm(tuple(map(int, match.groups()[:6]))) - offset
+        return int(datetime(year, month, day, hour, minute, second, tzinfo=timezone.utc).timestamp()) - offset
     except ValueError:
         return None

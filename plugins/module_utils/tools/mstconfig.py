@@ -9,8 +9,8 @@ from . import vendor
 
 PROGRAMS = ("mstconfig", "mlxconfig")
 _COLUMNS = {"Default": "default", "Current": "current", "Next Boot": "next_boot"}
-_ROW = re.compile(r"(?:[* ]?RO\s+|\*\s+|\s+)([A-Za-z]\w*(?:\[\d+\])?.*)")
-_NAME_WIDTHS = (36, 48)
+_ROW = re.compile(r"(?:[* ]?(?P<read_only>RO)|\*)?\s+(?P<cells>[A-Za-z].*)")
+_NARROWEST_NAME_COLUMN = 36
 _WRITE_SECONDS = 600.0
 
 Settings = Dict[str, Dict[str, Optional[str]]]
@@ -46,37 +46,44 @@ def _has_settings(text: str) -> bool:
 def parse_query(text: str) -> Configuration:
     header: Dict[str, str] = {}
     columns: List[str] = []
-    settings: Settings = {}
-    read_only = []
-    for line in text.splitlines():
+    rows = []
+    # What follows an error can look like a row: the names of the groups that could not be read.
+    for line in ("\n" + text).partition("\n-E-")[0].splitlines():
         label, colon, value = line.partition(":")
-        row = _ROW.fullmatch(line.rstrip())
+        row = _ROW.fullmatch(line)
         if label == "Configurations":
             columns = [column for column in _COLUMNS if column in value]
-        elif colon and not row:
-            header.setdefault(label, value.strip())
         elif row:
-            keys = [_COLUMNS[column] for column in columns or _COLUMNS]
-            cells = _cells(row.group(1), len(keys))
-            if cells:
-                settings[cells[0]] = dict(dict.fromkeys(_COLUMNS.values()), **dict(zip(keys, cells[1:])))
-                if line.lstrip("* ").startswith("RO "):
-                    read_only.append(cells[0])
+            rows.append(row)
+        elif colon:
+            header.setdefault(label, value.strip())
+    keys = [_COLUMNS[column] for column in columns or _COLUMNS]
+    width = _value_width([row.group("cells") for row in rows], len(keys))
+    settings: Settings = {}
+    read_only = []
+    for row in rows:
+        cells = _cells(row.group("cells"), len(keys), width)
+        if cells:
+            settings[cells[0]] = dict(dict.fromkeys(_COLUMNS.values()), **dict(zip(keys, cells[1:])))
+            if row.group("read_only"):
+                read_only.append(cells[0])
     return Configuration(
         header.get("Device type"), header.get("Name"), columns, settings, read_only, vendor.error_line(text)
     )
 
 
-def _cells(row: str, values: int) -> Optional[List[str]]:
-    cells = row.split()
-    if len(cells) == values + 1:
-        return cells
-    # Columns are padded with no separator, so a name or value that fills its own runs into the next.
+def _value_width(rows: List[str], values: int) -> int:
+    """Measure the first column of values, whose width differs between releases. 0 if no row shows it."""
+    cells = (re.match(r"\S+\s+(\S+ *)", row) for row in rows if len(row.split()) == values + 1)
+    return min((len(cell.group(1)) for cell in cells if cell), default=0)
+
+
+def _cells(row: str, values: int, width: int) -> Optional[List[str]]:
+    """Columns are padded with no separator, so a name or value that fills its own runs into the next."""
     cells = re.sub(r"\)(?=\S)", ") ", row).split()
-    if len(cells) == values:
-        width = max((width for width in _NAME_WIDTHS if len(cells[0]) > width), default=0)
-        if width:
-            cells[:1] = [cells[0][:width], cells[0][width:]]
+    joined = re.match(r"\S+  +", row)
+    if len(cells) == values and joined and _NARROWEST_NAME_COLUMN <= joined.end() - width < len(cells[0]):
+        cells[:1] = [cells[0][: joined.end() - width], cells[0][joined.end() - width :]]
     return cells if len(cells) == values + 1 else None
 
 

@@ -101,12 +101,11 @@ class Burn(NamedTuple):
 
 def parse_burn(text: str) -> Burn:
     fields = _fields(text)
-    # A declined prompt leaves its error on the line of the question.
-    error = re.search(r"-E- *(.*\S)", text)
+    error = vendor.error_line(text)
     return Burn(
         on_flash=spell_firmware(fields.get("Current FW version on flash")),
         new=spell_firmware(fields.get("New FW version")),
-        error=error.group(1) if error else None,
+        error=error,
         failsafe="will not be failsafe" not in text,
         prompted="(y/n)" in text,
         blocked_by_pending_image=bool(error) and "pending reset" in text,

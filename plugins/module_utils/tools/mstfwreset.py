@@ -10,7 +10,7 @@ PROGRAMS = ("mstfwreset", "mlxfwreset")
 LIVE_PATCH, PCI_RESET = 0, 3
 _FULL_CHIP = 0
 _HEADING = re.compile(r"Reset[- ](levels|types|sync|request)\b", re.IGNORECASE)
-_ROW = re.compile(r"(\d+): .*-\s*(Not )?Supported\s*(\(default\))?", re.IGNORECASE)
+_ROW = re.compile(r"(\d{1,2}): .{0,200}-\s*(Not )?Supported\s*(\(default\))?", re.IGNORECASE)
 # What the tool says when it stops before it has asked the card to reset.
 _DECLINED = ("is not supported", "supports only reset-level", 'stop "opensm"', "3rd party driver", "Unsupported Device")
 
@@ -89,12 +89,12 @@ def reset_command(program: str, address: str, support: Support, live: bool) -> O
 
 
 def parse_reset(text: str) -> Reset:
-    level = re.search(r"reset level for device.*\s+(\d+):", text)
-    error = re.search(r"-E- *(.*\S)", text)
+    level = re.search(r"reset level for device.{0,200}\s{1,20}(\d{1,2}):", text)
+    error = vendor.error_line(text)
     return Reset(
         level=int(level.group(1)) if level else None,
         claims_loaded="FW was loaded successfully" in text,
         reboots_host="Sending reboot command" in text,
-        error=error.group(1) if error else None,
+        error=error,
         declined=bool(error) and any(phrase in text for phrase in _DECLINED),
     )

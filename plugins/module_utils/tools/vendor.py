@@ -1,18 +1,21 @@
 """What the vendor's tools share: two names each, -E- errors on stdout, and one semaphore per card."""
 
+import re
 import time
 from typing import Callable, Optional, Sequence
 
 from ..errors import Unreadable
 from ..machine import Machine, Output
 
+_ERROR = re.compile(r"(?<!\w)-E- *(\S.*)")
 _LOCKED = ("MFE_SEM_LOCKED", "obtain Flash semaphore", "lock flash semaphore")
 _LOCK_PAUSES = (0.5, 1.5)
 
 
 def error_line(text: str) -> Optional[str]:
-    """Return the first -E- message."""
-    return next((line.strip()[3:].strip() for line in text.splitlines() if line.strip().startswith("-E-")), None)
+    """Return the first -E- message. After a prompt or a progress line it does not begin a line of its own."""
+    error = _ERROR.search(text)
+    return error.group(1).strip() if error else None
 
 
 def is_locked(output: Output) -> bool:

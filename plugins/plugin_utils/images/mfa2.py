@@ -167,7 +167,7 @@ class _Block:
             raise BadImage("The archive's xz checksum is not CRC32, which the kernel needs. Build it with mstarchive.")
 
     def _decode(self, size: int) -> bytes:
-        if self._decoder.eof:
+        if self._decoder.eof is True:  # pylint takes the bare attribute for a constant
             return b""
         try:
             data = self._decoder.decompress(self._input, min(size, self._limit - self._position + 1))

@@ -7,6 +7,7 @@ from . import common
 NEEDS_ROOT = True
 FAILURE = (3, "-E- {reason}", "")
 _WITH_VALUE = ("d", "dev", "f", "j")
+_WIDTHS = {"4.36": (8, 48, 33), "4.26": (8, 44, 20), "4.25": (8, 44, 16), "4.22": (9, 44, 16), "0": (9, 36, 16)}
 
 
 def changes(call):
@@ -29,10 +30,14 @@ def mstconfig(call):
     names = [options["d"]] if "d" in options else [card.address for card in call.host.cards if card.chip.layout]
     for position, name in enumerate(names, 1):
         card = _open(call, name)
-        print(f"\nDevice #{position}:\n----------\n\nDevice type:    {card.chip.title:16}")
-        if card.chip.layout != "FS2":
-            print(f"Name:           {card.part_number}_Ax\nDescription:    {card.description}")
-        print(f"Device:         {name:16}\n")
+        print(f"\nDevice #{position}:\n----------\n")
+        board = (
+            {} if card.chip.layout == "FS2" else {"Name:": f"{card.part_number}_Ax", "Description:": card.description}
+        )
+        width = 20 if common.at_least(call, "4.26") else 16
+        for label, value in {"Device type:": card.chip.title, **board, "Device:": name}.items():
+            print(label.ljust(width) + value.ljust(width))
+        print()
         commands[words[0]](call, card, options, words[1:])
 
 
@@ -75,16 +80,22 @@ def _expand(card, word, visible):
     raise _error(f"Unknown Parameter: {word}")
 
 
+def _widths(call):
+    """Of the marks, the name and each value."""
+    return next(widths for since, widths in _WIDTHS.items() if common.at_least(call, since))
+
+
 def _row(call, prefix, name, cells):
-    if common.at_least(call, "4.25"):
-        print(f"{prefix:8}{name:48}" + "".join(f"{cell:33}" for cell in cells))
-    else:
-        print(f"{prefix:9}{name:36}" + "".join(f"{cell:16}" for cell in cells))
+    marks, names, values = _widths(call)
+    # Nothing parts a name from its first value, and before 4.26 nothing parts two values that just fit.
+    longest = values - common.at_least(call, "4.26")
+    spaced = [cell.ljust(values) + " " * (max(len(cell), values) > longest) for cell in cells[:-1]]
+    print(prefix.ljust(marks) + name.ljust(names) + "".join(spaced) + cells[-1].ljust(values))
 
 
 def _header(call, titles):
-    name, cell = (56, 33) if common.at_least(call, "4.25") else (45, 16)
-    print("Configurations:".ljust(name) + "".join(title.ljust(cell) for title in titles).rstrip())
+    marks, names, values = _widths(call)
+    print("Configurations:".ljust(marks + names) + "".join(title.ljust(values) for title in titles).rstrip())
 
 
 def _query(call, card, options, words):
@@ -110,7 +121,7 @@ def _query(call, card, options, words):
     if "*" in marks:
         print("The '*' shows parameters with next value different from default/current value.")
     if "RO" in marks:
-        print("The 'RO' shows parameters which are for read only and cannot be changed")
+        print("\nThe 'RO' shows parameters which are for read only and cannot be changed")
     if verbose and "Current" not in columns:
         print("Device Firmware does not support reading current configurations")
 

@@ -21,16 +21,16 @@ def ibv_devices(call):
 
 def ibv_devinfo(call):
     devices = _devices(call, 255)
-    if not devices:
-        raise Exit(255, err="No IB devices found")
     if "-l" in call.arguments:
         names = "".join(f"\t{device.name}\n" for device in devices)
-        raise Exit(0, f"{len(devices)} HCA{'s' * (len(devices) > 1)} found:\n{names}")
+        raise Exit(0, f"{len(devices)} HCA{'s' * (len(devices) != 1)} found:\n{names}")
     if "-d" in call.arguments:
         name = call.arguments[call.arguments.index("-d") + 1]
         devices = [device for device in devices if device.name == name]
         if not devices:
             raise Exit(255, err=f"IB device '{name}' wasn't found")
+    if not devices:
+        raise Exit(255, err="No IB devices found")
     for device in devices:
         _describe(device, "-v" in call.arguments)
 

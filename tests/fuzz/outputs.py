@@ -1,0 +1,165 @@
+"""What the tools print, in the shapes of their sources and with made-up values: fixtures, and seeds for fuzzing."""
+
+import json
+
+FLINT_FS4 = """\
+Image type:            FS4
+FW Version:            22.43.8002
+FW Version(Running):   22.39.0012
+FW Release Date:       3.2.2025
+Part Number:           SIM-CX6DX_Ax
+Description:           Adapter card: 100GbE; dual-port
+Product Version:       22.39.0012
+Rom Info:              type=UEFI version=14.32.17 cpu=AMD64,AARCH64
+                       type=PXE version=3.7.300 cpu=AMD64
+Description:           UID                GuidsNumber
+Base GUID:             N/A                     4
+Base MAC:              0002c9aabb00            4
+Image VSD:             N/A
+Device VSD:            N/A
+PSID:                  SIM_0000000359
+Security Attributes:   secure-fw, dev
+Default Update Method: fw_ctrl
+"""
+FLINT_FS3 = """\
+Image type:      FS3
+FW Version:      10.0014.1100
+Product Version: rel-10_14_1100
+Description:     UID                GuidsNumber  Step
+Base GUID1:      0002c90300aabb00        8        1
+Base MAC1:       00000002c9aabb00        8        1
+PSID:            SIM_1210110019
+Orig PSID:       OEM0000000001
+"""
+FLINT_FS2 = """\
+Image type:            FS2
+FW Version:            2.42.5000
+Device ID:             4099
+Description:           Node             Port1            Port2            Sys image
+GUIDs:                 ffffffffffffffff ffffffffffffffff ffffffffffffffff ffffffffffffffff
+MACs:                                       0002c9aabb10     0002c9aabb11
+VSD:
+PSID:                  SIM_1090120019
+"""
+FLINT_BURN = """\
+    Current FW version on flash:  22.43.8002
+    New FW version:               22.39.0012
+
+    Note: The new FW version is older than the current FW version on flash.
+
+ Do you want to continue ? (y/n) [n] : -E- Aborted by user
+"""
+MSTCONFIG = """
+Device #1:
+----------
+
+Device type:    ConnectX5
+Name:           SIM-CX5_Ax
+Description:    Adapter card: 100GbE
+Device:         0000:3b:00.0
+
+Configurations:                              Default         Current         Next Boot
+*        NUM_OF_VFS                          0               8               8
+*        SRIOV_EN                            False(0)        False(0)        True(1)
+         HOST_CHAINING_DESCRIPTORS           Array[0..7]     Array[0..7]     Array[0..7]
+         LINK_TYPE_P1                        ETH(2)          ETH(2)          ETH(2)
+The '*' shows parameters with next value different from default/current value.
+"""
+MSTCONFIG_IN_PART = f"""{MSTCONFIG}-E- Failed to query some of the TLVs:
+    Failed to query the next values of the following TLVs:
+    nv_one nv_two nv_three nv_four
+"""
+FWRESET_QUERY = """
+Reset-levels:
+0: Driver, PCI link, network link will remain up ("live-Patch")  -Not Supported
+3: Driver restart and PCI reset                                  -Supported     (default)
+
+Reset-types (relevant only for reset-levels 3,4):
+0: Full chip reset                                               -Supported     (default)
+"""
+FWRESET = """
+Requested reset level for device, 0000:3b:00.0:
+
+3: Driver restart and PCI reset
+Continue with reset?[y/N] y
+-I- Sending Reset Command To Fw             -Done
+-I- FW was loaded successfully.
+"""
+PRIVHOST = "Host configurations\n-------------------\nlevel                         : RESTRICTED\n"
+DEVLINK_TEXT = """\
+pci/0000:3b:00.0:
+  driver mlx5_core
+  serial_number 5e1f0c6a0b7cee118000b8cef6aabb00
+  board.serial_number MT2401X00001
+  versions:
+      fixed:
+        fw.psid SIM_0000000008
+      running:
+        fw.version 16.26.0206
+      stored:
+        fw.version 16.35.4030
+auxiliary/mlx5_core.eth.0:
+  driver mlx5_core.eth
+"""
+IBV_DEVICES = """\
+    device          \t   node GUID
+    ------          \t----------------
+    mlx5_0          \t0002c90300aabb00
+    mlx5_2          \t0000000000000000
+"""
+IBV_DEVINFO = """\
+hca_id:\tmlx4_0
+\ttransport:\t\t\tInfiniBand (0)
+\tfw_ver:\t\t\t\t2.9.100
+\tnode_guid:\t\t\t0002:c903:00aa:bb00
+\tboard_id:\t\t\tSIM_1090120019
+\tphys_port_cnt:\t\t\t2
+\t\tport:\t1
+\t\t\tstate:\t\t\tPORT_INIT (2)
+\t\t\tlink_layer:\t\tInfiniBand
+\t\t\tphys_state:\t\tLINK_UP (5)
+
+\t\tport:\t2
+\t\t\tstate:\t\t\tPORT_DOWN (1)
+\t\t\tlink_layer:\t\tEthernet
+
+hca_id:\trxe0
+\tnode_guid:\t\t\t5054:00ff:fe00:0001
+"""
+IP_LINK_TEXT = """\
+4: ens1f0: <BROADCAST,MULTICAST,UP> mtu 1500 qdisc mq state UP mode DEFAULT qlen 1000
+    link/ether 02:00:00:00:00:99 brd ff:ff:ff:ff:ff:ff permaddr 00:02:c9:aa:bb:00
+    vf 0 MAC 02:00:00:00:00:01, vlan 7, spoof checking on, link-state auto, trust off
+    vf 1 MAC 00:00:00:00:00:00, vlan 4095, spoof checking off, link-state disable
+"""
+_IB_VF = {
+    "vf": 0,
+    "link_type": "infiniband",
+    "address": ":".join(["00"] * 20),
+    "vlan_list": [{}],
+    "link_state": "auto",
+    "node guid": "02:00:00:00:00:00:00:01",
+    "port guid": "02:00:00:00:00:00:00:02",
+}
+IP_LINK_JSON = json.dumps([{"ifname": "ibs1f0", "link_type": "infiniband", "vfinfo_list": [_IB_VF]}])
+IP_ADDRESS = """\
+2: eno1: <BROADCAST,UP> mtu 1500
+    inet 192.0.2.10/24 brd 192.0.2.255 scope global eno1
+7: bond0.7@bond0: <BROADCAST,UP> mtu 9000
+    inet6 2001:db8::7/64 scope global
+"""
+OFED_INFO = "MLNX_OFED_LINUX-5.8-3.0.7.0:\n"
+KERNEL_LOG = """\
+[    0.000000] Linux version 6.8.0
+[  100.000001] mlx5_core 0000:3b:00.0: poll_health:1:(pid 0): device's health compromised - reached miss count
+[  200.000001] mlx5_core 0000:3b:00.0: poll_health:1:(pid 0): device's health compromised - reached miss count
+2025-03-01T12:00:00+01:00 node kernel: infiniband mlx5_1: dump_cqe:277:(pid 0): dump error cqe
+[  300.000001] DMAR: [DMA Read NO_PASID] Request device [4b:00.1] fault addr 0x0
+"""
+_LABEL = b"PN\x0aSIM-CX5   EC\x02A1SN\x0eMT2401X00001\0\0RV\x01\x9c"
+VPD = b"\x82\x09\x00Adapter  \x90" + len(_LABEL).to_bytes(2, "little") + _LABEL + b"\x78"
+
+
+def devlink_json(running, stored, driver="mlx5_core", key="fw.version", **fields):
+    versions = {"fixed": {"fw.psid": "SIM_0000000008"}, "running": {key: running}, "stored": {key: stored}}
+    return json.dumps({"info": {"pci/0000:3b:00.0": {"driver": driver, "versions": versions, **fields}}})
