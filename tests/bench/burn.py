@@ -1,44 +1,20 @@
-"""Time the burn of eight cards against one, through ansible-playbook: `python -m tests.bench.burn`."""
+"""What the burn of eight cards costs, against one."""
 
-import argparse
-import sys
-import tempfile
-import time
-from pathlib import Path
+from tests.integration.clusters import NEW, burnt, cluster, outdated
+from tests.sim import Fault, Host
 
-from tests.sim import Card, Fault, Fleet, Host
-from tests.sim.images import firmware_image
-
-PSID, OLD, NEW = "TST_0000000005", "16.28.2006", "16.35.4030"
-LIMIT = 1.5
+from .measuring import Figure, seconds
 
 
-def time_burn(folder, count, burn_seconds, query_seconds):
-    image = folder / "new.bin"
-    image.write_bytes(firmware_image("FS4", PSID, NEW))
-    cards = [Card("connectx5", OLD, psid=PSID, burn_seconds=burn_seconds) for _number in range(count)]
-    slow = Fault("mstflint", "slow", match="-d", seconds=query_seconds)
-    with Fleet(folder / f"fleet{count}", variables={"fabric_cache_dir": str(folder / "cache")}) as fleet:
-        node = fleet.add(Host("node", cards, faults=[slow]))
-        options = {"image": str(image), "cards": [{"device": card.address} for card in node.cards]}
-        start = time.monotonic()
-        result = fleet.play([{"hosts": "all", "gather_facts": False, "tasks": [{"rdma.fabric.hca_firmware": options}]}])
-        seconds = time.monotonic() - start
-        if result.status != 0 or [card.stored for card in node.cards] != [NEW] * count:
-            sys.exit(f"The burn of {count} failed:\n{result.output}")
-    return seconds
+def _time(folder, count):
+    opening = Fault("mstflint", "slow", match="-d", seconds=1)
+    with cluster(folder, Host("node", [outdated(burn_seconds=20)] * count, faults=[opening])) as fleet:
+        cards = [{"device": card.address} for card in fleet["node"].cards]
+        task = {"rdma.fabric.hca_firmware": {"image": str(folder / "images/connectx5.bin"), "cards": cards}}
+        taken = seconds(fleet, [{"hosts": "all", "gather_facts": False, "tasks": [task]}])
+        assert burnt(fleet["node"]) == [NEW] * count
+    return taken
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--burn-seconds", type=float, default=20, help="how long a stand-in takes to burn")
-    parser.add_argument("--query-seconds", type=float, default=1, help="how long it takes to open a card")
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        one, eight = (time_burn(Path(folder), n, options.burn_seconds, options.query_seconds) for n in (1, 8))
-    print(f"one card {one:.1f} s, eight cards {eight:.1f} s, ratio {eight / one:.2f} (at most {LIMIT})")
-    return int(eight / one > LIMIT)
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+def burn(folder):
+    yield Figure("burn of eight cards / one", _time(folder / "eight", 8), _time(folder / "one", 1), limit=1.5)

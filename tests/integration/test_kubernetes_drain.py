@@ -7,6 +7,7 @@ from ansible_collections.rdma.fabric.plugins.module_utils.live import LiveMachin
 from ansible_collections.rdma.fabric.plugins.module_utils.schedulers import fleet, service
 from tests.services.kubernetes import kubernetes_cluster
 
+pytestmark = pytest.mark.slow
 NODES = ["plain", "budget", "bare", "scratch", "theirs", "retaken", "raced", "failed", "denied"]
 
 

@@ -13,6 +13,7 @@ from ansible_collections.rdma.fabric.plugins.module_utils.schedulers import flee
 from tests.services.daemons import run
 from tests.services.slurm import slurm_cluster
 
+pytestmark = pytest.mark.slow
 NODES = ["short", "long", "paused", "theirs", "downed", "taken", "failed", "reboots", "played"]
 COLLECTIONS = Path(__file__).resolve().parents[2] / "playbooks/collections"
 

@@ -63,7 +63,7 @@ class Run:
         if self.running and signal_number == signal.SIGKILL:
             # Workers have sessions of their own from ansible-core 2.19 on.
             os.killpg(self.process.pid, signal.SIGSTOP)
-            for worker in _children(self.process.pid):
+            for worker in children(self.process.pid):
                 with contextlib.suppress(ProcessLookupError):
                     os.killpg(worker, signal.SIGKILL)
         if self.running:
@@ -71,7 +71,7 @@ class Run:
         return self.wait()
 
 
-def _children(parent):
+def children(parent):
     for status in Path("/proc").glob("[0-9]*/stat"):
         with contextlib.suppress(OSError):
             if int(status.read_text().rpartition(")")[2].split()[1]) == parent:

@@ -24,8 +24,8 @@ def current(root):
     return host
 
 
-def execute(root, host, argv, stdin=b"", as_root=True, environment=None, timeout=None):
-    """Run argv inside the host, whatever the state of its network."""
+def entrance(root, host, as_root=True):
+    """Return the words to put before a command so that it runs inside the host, and its environment."""
     user = "root" if as_root else host.user
     mounts = [(f"{root}/{name}", f"/{name}") for name in ("etc", "boot", "run", "usr", "var/lib") if user != "root"]
     mounts += [(source, target) for target, source in rootfs.binds(host).items()]
@@ -38,15 +38,22 @@ def execute(root, host, argv, stdin=b"", as_root=True, environment=None, timeout
         "SSH_CONNECTION": f"{CONTROLLER_ADDRESS} 50022 {host.addresses[host.ssh_via].split('/')[0]} 22",
         "SSH_CLIENT": f"{CONTROLLER_ADDRESS} 50022 22",
     }
+    uid = 0 if user == "root" else rootfs.LOGIN_UID
+    words = [toolchain.launcher(), root, uid, *(path for mount in mounts for path in mount), "--"]
+    return [*map(str, words)], variables | host.environment
+
+
+def execute(root, host, argv, stdin=b"", as_root=True, environment=None, timeout=None):
+    """Run argv inside the host, whatever the state of its network."""
     with open(f"{root}/proc/uptime", "ab+") as _created, open(f"{root}/proc/uptime", "rb+") as uptime:
         uptime.write(f"{assemble.uptime(host):.2f} 1000.00\n".encode())
         uptime.truncate()
-    uid = 0 if user == "root" else rootfs.LOGIN_UID
+    words, variables = entrance(root, host, as_root)
     return subprocess.run(
-        [toolchain.launcher(), root, str(uid), *(path for mount in mounts for path in mount), "--", *argv],
+        [*words, *argv],
         input=stdin,
         capture_output=True,
-        env=variables | host.environment | (environment or {}),
+        env=variables | (environment or {}),
         timeout=timeout,
         umask=0o022,
         check=False,

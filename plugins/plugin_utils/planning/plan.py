@@ -60,9 +60,10 @@ def make(case: Case, catalogue: Catalogue, scope: Scope, vetoes: Vetoes, drained
     changes = [activation.escalated(case, change, drained) for change in wanted]
     findings = activation.failures(case, wanted)
     if not scope.activates:
-        return Plan(changes, [], None, findings)
+        return Plan(sriov.unless_activated(case, changes, []), [], None, findings)
     plan = Plan(changes, activation.plan(case, changes, drained), None, findings)
-    return _with_resume(case, _without_stranded(case, plan, drained))
+    plan = _without_stranded(case, plan, drained)
+    return _with_resume(case, replace(plan, changes=sriov.unless_activated(case, plan.changes, plan.activated())))
 
 
 def _changes(case: Case, catalogue: Catalogue, scope: Scope) -> Iterator[Change]:

@@ -12,6 +12,7 @@
   loop: "{{ query('rdma.fabric.run', 'inquiries') }}"
   loop_control:
     loop_var: audit_inquiry
+    label: "{{ audit_inquiry.host }}"
 
 - name: Judge and plan # noqa: run-once[task]
   rdma.fabric.step: {name: judge}

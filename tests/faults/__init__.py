@@ -1,0 +1,1 @@
+"""Seeded rollouts in which something goes wrong, and what must hold after each of them."""

@@ -1,0 +1,120 @@
+"""One trial: a rollout over two simulated hosts, a fault on one of them, and the same command again."""
+
+import random
+import signal
+import time
+
+from tests.integration.clusters import cluster, outdated
+from tests.sim import Fault, Host, Port
+from tests.sim.schedulers import Slurm
+
+from . import invariants
+
+# Each phase, by the words with which its progress line ends. A burn has none, and is seen on the card.
+_PHASES = {
+    "audit": None,
+    "stage": "staging",
+    "burn": None,
+    "drain": "draining",
+    "activate": "activating",
+    "restart": "restarting by reboot",
+    "verify": "verifying",
+    "resume": "returning to service",
+}
+_INTERRUPTIONS = ("kill", "ctrl-c", "drop", "cut-off")
+# The seed picks one of these in turn, so that any 40 seeds in a row try each fault at every phase that it can strike.
+MISHAPS = [
+    *((fault, phase) for phase in _PHASES for fault in _INTERRUPTIONS),
+    *(("burn-" + kind, "burn") for kind in ("fail", "late-failure", "no-effect")),
+    *(("reset-" + kind, "activate") for kind in ("fail", "no-effect")),
+    ("lost-at-reboot", "restart"),
+    ("port-down", "activate"),
+    ("port-down", "restart"),
+]
+
+
+class Trial:
+    def __init__(self, seed):
+        self.seed = seed
+        self.fault, self.phase = MISHAPS[seed % len(MISHAPS)]
+        self._random = pick = random.Random(seed)
+        reboots = self.phase == "restart" or (self.phase != "activate" and pick.random() < 0.3)
+        self.family = "connectx3" if reboots else pick.choice(["connectx4lx", "connectx5"])
+        self.activate = "auto" if reboots else pick.choice(["auto", "reset"])
+        self.victim = pick.choice(["first", "first", "second"])
+        self.stateless = pick.random() < 0.25
+        self.foreign = pick.choice([None, "first", "second"])
+        self.repaired = self.fault not in ("lost-at-reboot", "port-down") or pick.random() < 0.5
+
+    def __str__(self):
+        traits = [self.family, f"activate={self.activate}", *["stateless"] * self.stateless]
+        traits += [f"{self.foreign} drained by its owner"] * bool(self.foreign) + ["not repaired"] * (not self.repaired)
+        return f"seed {self.seed}: {self.fault} at {self.phase} on {self.victim} ({', '.join(traits)})"
+
+    def run(self, folder):
+        """Raise AssertionError if a promise is broken, or if the fault never struck."""
+        slurm = Slurm(folder / "slurm", ["first", "second"])
+        if self.foreign:
+            slurm.drain(self.foreign, invariants.FOREIGN_REASON)
+        policy = {
+            "fabric_scheduler": "slurm",
+            "fabric_scheduler_command": slurm.command,
+            "fabric_activate": self.activate,
+            "fabric_serial": [1],
+            "fabric_report_formats": ["json"],
+            "fabric_reboot_timeout": 5 if self.fault == "lost-at-reboot" else 600,
+        }
+        with cluster(folder, self._host("first"), self._host("second"), **policy) as fleet:
+            victim = fleet[self.victim]
+            watch = invariants.Watch(fleet, slurm)
+            watch.check(self._troubled_run(fleet, victim), cut_short=self.fault in ("kill", "ctrl-c"))
+            if self.repaired:
+                _repair(victim)
+            watch.check(fleet.play("playbooks/compliance.yml", timeout=1800))
+            # A reset that has failed is never tried again, and this site allows no reboot.
+            stuck = not self.repaired or (self.fault.startswith("reset-") and self.activate == "reset")
+            watch.check_end(self.victim if stuck else None)
+
+    def _host(self, name):
+        struck = name == self.victim
+        ports = [Port(down_after_activation=struck and self.fault == "port-down"), Port()]
+        card = outdated(self.family, ports=ports, burn_seconds=1 if struck and self.phase == "burn" else 0)
+        tool, _dash, kind = self.fault.partition("-")
+        faults = {"burn": [Fault("mstflint", kind, match="burn")], "reset": [Fault("mstfwreset", kind, match="reset")]}
+        return Host(
+            name,
+            [card],
+            processes=["slurmd"],
+            stateless=self.stateless,
+            faults=faults.get(tool, []) if struck else [],
+            comes_back=not (struck and self.fault == "lost-at-reboot"),
+        )
+
+    def _troubled_run(self, fleet, victim):
+        run = fleet.start("playbooks/compliance.yml")
+        if self.fault in _INTERRUPTIONS:
+            while not self._has_reached_phase(run, victim):
+                assert run.running, f"the run ended before the phase:\n{run.output}"
+                time.sleep(0.03)
+            if self.fault in ("kill", "ctrl-c"):
+                time.sleep(self._random.uniform(0, 0.4))
+                return run.kill(signal.SIGKILL if self.fault == "kill" else signal.SIGINT)
+            victim.inject(Fault("ssh", "drop", times=1) if self.fault == "drop" else Fault("ssh", "fail"))
+        if self.fault == "cut-off" and self.phase == "restart":  # rather than wait out fabric_reboot_timeout
+            time.sleep(2)
+            victim.heal()
+        return run.wait(1800)
+
+    def _has_reached_phase(self, run, victim):
+        if self.phase == "audit":
+            return "Check the policy of every host" in run.output
+        if self.phase == "burn":
+            return bool(victim.burns)
+        return f"] {victim.name}: {_PHASES[self.phase]}\n" in run.output
+
+
+def _repair(host):
+    host.heal()
+    with host.edit() as truth:
+        for port in truth.cards[0].all_ports:
+            port.up, port.down_after_activation = True, False
