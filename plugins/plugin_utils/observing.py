@@ -9,7 +9,6 @@ from ansible.errors import AnsibleConnectionFailure, AnsibleError
 from ansible.plugins.action import ActionBase
 
 from ..module_utils.errors import FabricError
-from ..module_utils.facts import host
 from ..module_utils.machine import Data
 from . import snapshots
 from .findings import Finding, finding
@@ -62,21 +61,13 @@ def observe(action: ActionBase, task_vars: Data, options: Data, snapshot: str | 
     """Return the facts, or the rule and reason of a failure: one host's trouble must not end the run."""
     try:
         if snapshot:
-            return {"facts": replay(Path(snapshot), options), "local": False}
+            return {"facts": snapshots.replay(Path(snapshot), options), "local": False}
         facts = facts_module(action, task_vars, options)["ansible_facts"]["hca"]
         return {"facts": facts, "local": action._connection.transport.endswith("local")}
     except AnsibleConnectionFailure as error:
         return {"facts": None, "rule": "host-unreachable", "reason": " ".join(str(error).split())[-400:]}
     except FabricError as error:
         return {"facts": None, "rule": "host-unreadable", "reason": str(error), "recorded": bool(snapshot)}
-
-
-def replay(path: Path, options: Data) -> Data:
-    machine = snapshots.open_recording(path)
-    try:
-        return host.gather(machine, host.Request.of(options))
-    except (TypeError, KeyError, AttributeError, ValueError) as error:
-        raise FabricError(f"{path} is damaged ({error!r}). Take it again with snapshot.yml.") from None
 
 
 def failure(observation: Data) -> Finding:

@@ -1,12 +1,14 @@
-"""Snapshot files on the controller."""
+"""Recordings on the controller: snapshot files, and sos reports."""
 
 from __future__ import annotations
 
 import json
+import os
 from pathlib import Path
 from urllib.parse import quote
 
 from ..module_utils import recording
+from ..module_utils.facts import host
 from ..module_utils.files import replace_file
 from ..module_utils.machine import Data, Machine
 from .reading.documents import read_text
@@ -15,11 +17,36 @@ from .reading.entries import BadValue
 SIZE_LIMIT = 128 * 1024 * 1024
 
 
-def save(snapshot: Data, folder: Path, host: str) -> Path:
+def save(snapshot: Data, folder: Path, name: str) -> Path:
     """Write a snapshot for its owner's eyes: it holds the kernel log, and the cards' serial numbers."""
-    path = folder / f"{quote(host, safe=':@')}.json"
+    path = folder / f"{quote(name, safe=':@')}.json"
     replace_file(str(path), (json.dumps(snapshot, indent=0, sort_keys=True) + "\n").encode(), 0o600)
     return path
+
+
+def replay(path: Path, options: Data) -> Data:
+    """Return the facts of a recorded host."""
+    request = host.Request.of(options)
+    try:
+        return host.gather(open_recording(path), request) if _may_be_json(path) else _from_sos(path, request)
+    except (TypeError, KeyError, AttributeError, ValueError) as error:
+        raise BadValue(f"{path} is damaged ({error!r}). Take it again with snapshot.yml.") from None
+
+
+def _may_be_json(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            start = file.read(256).lstrip()[:4]  # with room for a byte order mark
+    except OSError:
+        return not os.path.isdir(path)  # reading it as a snapshot then says what is wrong
+    return not start or b"{" in start or b"[" in start
+
+
+def _from_sos(path: Path, request: host.Request) -> Data:
+    # Each of Ansible's workers imports anew, so other audits do not load this.
+    from .sos import archive, machine  # noqa: PLC0415
+
+    return machine.SosMachine(archive.read(path)).facts(request)
 
 
 def open_recording(path: Path) -> Machine:

@@ -22,7 +22,10 @@ class Subject(NamedTuple):
 
 
 _SUBJECTS = {
-    "sos.boot": Subject(rules=("lost-at-reboot", "driver-lost-at-reboot"), facts=("lockdown", "in_bios", "journal")),
+    "sos.boot": Subject(
+        rules=("lost-at-reboot", "driver-lost-at-reboot"),
+        facts=("boot", "vf_persistence", "driver_files", "lockdown", "in_bios", "journal"),
+    ),
     "sos.usage": Subject(facts=("usage", "holder", "held_by")),
     "sos.cpu": Subject(rules=("pcie-link-degraded",), facts=("cpu_vendor", "virtualized")),
     "sos.cmdline": Subject(facts=("cmdline",)),
