@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from ansible.plugins.action import ActionBase
 
 from ...module_utils.machine import Data
@@ -9,18 +11,19 @@ from .. import observing, snapshots
 from .state import OBSERVATIONS, POLICIES, Run
 
 
-def look(action: ActionBase, task_vars: Data, run: Run) -> Data:
-    """Observe a host, and keep that as the latest that is known of it."""
+def look(action: ActionBase, task_vars: Data, run: Run, topics: Iterable[str] = ()) -> Data:
+    """Observe a host, and keep that as the latest that is known of it. `topics` add to what its policy needs."""
     name = task_vars["inventory_hostname"]
     record = run.host(name)
     survey = run.spool.read(POLICIES, record["policy"])["survey"]
+    survey["gather"] = sorted({*survey["gather"], *topics})
     observation = observing.observe(action, task_vars, survey, record["snapshot"])
     run.spool.write(OBSERVATIONS, name, observation)
     return observation
 
 
-def observe(action: ActionBase, task_vars: Data, _arguments: Data) -> Data:
-    observation = look(action, task_vars, Run())
+def observe(action: ActionBase, task_vars: Data, _arguments: Data, topics: Iterable[str] = ()) -> Data:
+    observation = look(action, task_vars, Run(), topics)
     return {} if observation["facts"] else {"skipped": True, "msg": observation["reason"]}
 
 

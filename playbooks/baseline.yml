@@ -1,0 +1,35 @@
+---
+# Writes to fabric_baseline_file a policy that the hosts of fabric_hosts meet. It changes no host.
+- name: Check the policy
+  hosts: all,localhost
+  gather_facts: false
+  strategy: ansible.builtin.linear
+  tags: always
+  tasks:
+    # Like a snapshot, a baseline needs no images and writes no report.
+    - name: Check the policy of every host # noqa: run-once[task]
+      rdma.fabric.step: {name: begin, mode: snapshot}
+      run_once: true
+      delegate_to: localhost
+
+    - name: Check that no edited file would be lost # noqa: run-once[task]
+      rdma.fabric.step: {name: guard_baseline}
+      run_once: true
+      delegate_to: localhost
+
+- name: Draw a baseline
+  hosts: "{{ query('rdma.fabric.run', 'hosts') }}"
+  gather_facts: false
+  strategy: ansible.builtin.linear
+  tags: always
+  tasks:
+    # The next task names the hosts that could not be observed.
+    - name: Observe the host # noqa: ignore-errors
+      rdma.fabric.step: {name: observe_for_baseline}
+      ignore_errors: true
+      ignore_unreachable: true
+
+    - name: Write the policy file # noqa: run-once[task]
+      rdma.fabric.step: {name: write_baseline}
+      run_once: true
+      delegate_to: localhost
