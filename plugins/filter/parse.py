@@ -1,0 +1,129 @@
+# Copyright: rdma.fabric maintainers
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+name: parse
+short_description: Turn the output of an RDMA tool into data
+version_added: 1.0.0
+description:
+  - Uses the parsers of the collection's own modules. Versions, MACs and GUIDs come out in one spelling.
+  - What the text does not state is null, or absent from a list. Look at the command's exit status as well.
+author: rdma.fabric maintainers (!UNKNOWN)
+positional: tool
+options:
+  _input:
+    description: What the command printed, as one text or as a list of lines.
+    type: raw
+    required: true
+  tool:
+    description: The command. Those of MFT, such as C(flint), go by the names of their twins in mstflint.
+    type: str
+    required: true
+    choices:
+      devlink_info: C(devlink dev info), as text or JSON.
+      ibv_devices: C(ibv_devices).
+      ibv_devinfo: C(ibv_devinfo), with or without C(-v).
+      ip_address: C(ip address), as text.
+      ip_link: C(ip -d link), as text or JSON.
+      kernel_log: C(dmesg) or C(journalctl -k). It is searched for the signatures of the built-in rules.
+      mstconfig_query: C(mstconfig query), with or without C(-e).
+      mstflint_burn: C(mstflint burn).
+      mstflint_query: C(mstflint query), of a card or an image.
+      mstfwreset_query: C(mstfwreset query).
+      mstfwreset_reset: C(mstfwreset reset).
+      mstprivhost_query: C(mstprivhost query).
+      ofed_info: C(ofed_info -s).
+      scontrol_nodes: C(scontrol show node).
+"""
+
+EXAMPLES = r"""
+- name: Read which driver is installed
+  vars:
+    release: "{{ 'MLNX_OFED_LINUX-5.8-3.0.7.0:' | rdma.fabric.parse('ofed_info') }}"
+  ansible.builtin.assert:
+    that:
+      - release.stack == 'mlnx_ofed'
+      - release.version == '5.8-3.0.7.0'
+"""
+
+RETURN = r"""
+_value:
+  description: A mapping or a list, by the tool. The manual's page on filters lists the keys.
+  type: raw
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from ..module_utils.machine import Data
+from ..module_utils.tools import (
+    devlink,
+    ip,
+    ip_routes,
+    kernel_log,
+    mstconfig,
+    mstflint,
+    mstfwreset,
+    mstprivhost,
+    ofed_info,
+    slurm,
+    verbs,
+)
+from ..plugin_utils.filtering import as_filters
+from ..plugin_utils.knowledge import base
+from ..plugin_utils.reading import values
+from ..plugin_utils.reading.entries import BadValue
+
+
+def _ofed_info(text: str) -> Data:
+    release = ofed_info.parse(text)
+    return {key: release and getattr(release, key) for key in ("stack", "flavour", "version")}
+
+
+def _kernel_log(text: str) -> list[Data]:
+    rules = {signature: advisory.rule for advisory in base.load().advisories for signature in advisory.log}
+    return [{"rule": rules[seen.signature], **seen._asdict()} for seen in kernel_log.search(text, list(rules))]
+
+
+PARSERS: dict[str, Callable[[str], Any]] = {
+    "devlink_info": devlink.parse_info,
+    "ibv_devices": verbs.parse_devices,
+    "ibv_devinfo": verbs.parse_devinfo,
+    "ip_address": ip_routes.parse_addresses,
+    "ip_link": ip.parse_links,
+    "kernel_log": _kernel_log,
+    "mstconfig_query": mstconfig.parse_query,
+    "mstflint_burn": mstflint.parse_burn,
+    "mstflint_query": mstflint.parse_query,
+    "mstfwreset_query": mstfwreset.parse_query,
+    "mstfwreset_reset": mstfwreset.parse_reset,
+    "mstprivhost_query": lambda text: {"level": mstprivhost.parse_level(text)},
+    "ofed_info": _ofed_info,
+    "scontrol_nodes": slurm.parse_nodes,
+}
+
+
+def parse(output: Any, tool: Any) -> Any:
+    parser = PARSERS[values.one_of(PARSERS)(tool)]
+    lines = output if isinstance(output, list) else [output]
+    if not all(isinstance(line, str) for line in lines):
+        raise BadValue("the input is not text. Give the command's stdout, as it was printed.")
+    return _as_data(parser("\n".join(lines).replace("\r\n", "\n")))
+
+
+def _as_data(value: Any) -> Any:
+    """Keep to JSON's types, so that a result is the same before and after Ansible has stored it."""
+    if hasattr(value, "_asdict"):
+        value = value._asdict()
+    if isinstance(value, dict):
+        return {str(key): _as_data(inner) for key, inner in value.items()}
+    if isinstance(value, frozenset):
+        return sorted(value)
+    return [_as_data(inner) for inner in value] if isinstance(value, list | tuple) else value
+
+
+class FilterModule:
+    def filters(self) -> dict[str, Any]:
+        return as_filters(parse)
