@@ -1,0 +1,180 @@
+"""Writes docs/rules.md and docs/matrix.md from the rules and the knowledge data."""
+
+import datetime
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+sys.path.insert(0, str(ROOT / "playbooks" / "collections"))
+
+from ansible_collections.rdma.fabric.plugins.module_utils import families  # noqa: E402
+from ansible_collections.rdma.fabric.plugins.plugin_utils.knowledge import base, bulletins, matrix  # noqa: E402
+from ansible_collections.rdma.fabric.plugins.plugin_utils.knowledge.advisories import Advisory  # noqa: E402
+from ansible_collections.rdma.fabric.plugins.plugin_utils.rules import RULES  # noqa: E402
+
+NOTICE = "<!-- `make docs` writes this page. Change the data or scripts/generate_docs.py instead. -->"
+
+RULES_PAGE = """\
+# Rules
+
+Every finding names one of these rules, and the names are stable. A host with an unwaived error is `noncompliant`.
+`fabric_waivers` accepts a finding and `fabric_severity` regrades a rule: see [policy](policy.md). To add a rule, see
+[extending](extending.md).
+
+The cure is what would remove the finding. It is `firmware` only where a source shows that flashing does. Severity and
+cure are the usual ones, and a finding may carry others.
+
+## Checks
+
+{checks}
+
+## What could not be read
+
+Each of these makes a host `unknown` (or `unreachable`), unless it has an error too. None can be waived or regraded.
+
+{unknowns}
+
+## Known faults
+
+As of {advisories_date}. A fault that is known from a log line alone drops to info once that line is known to be over a
+week old. One marked *upstream* goes by the kernel's version, and is info on a distribution's kernel unless the log
+backs it. Words in braces are filled in from the host's facts.
+
+{advisories}
+
+## Security bulletins
+
+As of {bulletins_date}. Each raises `firmware-vulnerable`. Fixes are written branch.build, and are per branch. A family
+that is not listed is not thereby safe.
+
+{bulletins}
+"""
+
+MATRIX_PAGE = """\
+# The compatibility matrix
+
+Which firmware goes with which vendor driver, as of {date}. It holds only what a public source states. To add rows, see
+[extending](extending.md); to query it in a play, see [filters](filters.md).
+
+## How it is read
+
+The running firmware is held against the rows of the loaded driver. Rows in `fabric_matrix` win over these.
+
+| Case | `firmware-driver-mismatch` |
+|---|---|
+| The paired version, or a later build on its branch | None |
+| Older, or ruled out, by binding evidence for this very release | Error |
+| The same by other evidence, or inferred from another release on the driver's line | Warning |
+| A later branch | Warning; never a reason to downgrade |
+| Any of these on a server maker's PSID, unless the row is the site's | Info |
+| The inbox driver, which has no pairing | None |
+| A vendor driver with no row for the family on its line | None, but `driver-not-in-matrix` makes the host `unknown` |
+
+{evidence}
+
+## Pairings
+
+`≥` marks a minimum, and `not ≤` firmware that is ruled out. A version that begins with `xx` is for any family whose
+card is already on that branch. A DOCA release whose driver line is not known is listed, and never applied.
+
+{lines}
+"""
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = ["| " + " | ".join(str(cell).replace("|", r"\|") for cell in row) + " |" for row in (headings, *rows)]
+    return "\n".join([lines[0], "|" + "---|" * len(headings), *lines[1:]])
+
+
+def cited(text: str, source: str | None) -> str:
+    return f"[{text}]({source})" if re.fullmatch(r"https?://\S+", source or "") else f"{text} ({source})"
+
+
+def rules_page(knowledge: base.Knowledge) -> str:
+    checks = [(f"`{name}`", one.severity, one.cure, one.summary) for name, one in RULES.items() if not one.unknown]
+    unknowns = [(f"`{name}`", rule.summary) for name, rule in RULES.items() if rule.unknown]
+    return RULES_PAGE.format(
+        checks=table(("Rule", "Severity", "Cure", "Raised when"), checks),
+        unknowns=table(("Rule", "Raised when"), unknowns),
+        advisories_date=as_of(knowledge, "advisories"),
+        advisories=table(("Rule", "Severity", "Cure", "From", "Says"), map(advisory_row, knowledge.advisories)),
+        bulletins_date=as_of(knowledge, "bulletins"),
+        bulletins=table(("Advisory", "CVSS", "Severity", "Effect", "Fixed in"), map(bulletin_row, knowledge.bulletins)),
+    )
+
+
+def as_of(knowledge: base.Knowledge, kind: str) -> str:
+    return str(knowledge.age(datetime.date.max)["parts"][kind]["as_of"])
+
+
+def advisory_row(advisory: Advisory) -> Sequence[str]:
+    grounds = {"facts": advisory.when, "log": advisory.log, "*upstream*": advisory.upstream_kernel}
+    return (
+        f"`{advisory.rule}`",
+        advisory.severity,
+        advisory.cure,
+        ", ".join(name for name, given in grounds.items() if given),
+        f"{advisory.message} {cited(advisory.advisory or 'Source', advisory.source)}",
+    )
+
+
+def bulletin_row(bulletin: bulletins.Bulletin) -> Sequence[object]:
+    fixes = [
+        f"{families.title(family)}: {', '.join(f'{branch}.{build:04d}' for branch, build in sorted(builds))}"
+        for family, builds in bulletin.fixes.items()
+    ]
+    fixes += [f"{families.title(gap.family)}: no public fix for some versions" for gap in bulletin.unfixed]
+    name = cited(", ".join(bulletin.advisories), bulletin.source)
+    return name, bulletin.cvss, bulletin.severity, bulletin.effect, "<br>".join(fixes)
+
+
+def matrix_page(knowledge: base.Knowledge) -> str:
+    evidence = [(f"`{name}`", one.phrase, "yes" if one.binds else "no") for name, one in matrix.EVIDENCE.items()]
+    return MATRIX_PAGE.format(
+        date=as_of(knowledge, "matrix"),
+        evidence=table(("Evidence", "Is", "Binds"), evidence),
+        lines="\n\n".join(driver_lines(knowledge.matrix.rows)),
+    )
+
+
+def driver_lines(rows: Iterable[matrix.Row]) -> Iterator[str]:
+    """Yield a heading and a table for each driver line, newest first, with a row for each release and source."""
+    lines: dict[tuple[int, ...], dict[tuple[str, str, str], list[matrix.Row]]] = defaultdict(lambda: defaultdict(list))
+    for row in sorted(rows, key=lambda row: row.drivers, reverse=True):
+        lines[row.drivers[0].line if row.drivers else ()][release_name(row), row.evidence, row.source].append(row)
+    for releases in lines.values():
+        drivers = next(iter(releases.values()))[0].drivers
+        yield f"### Driver line {drivers[0]._replace(build=())}" if drivers else "### Driver line not known"
+        yield table(
+            ("Release", "Firmware", "Evidence"),
+            [
+                (release, "<br>".join(dict.fromkeys(map(pairing, cells))), cited(evidence, source))
+                for (release, evidence, source), cells in releases.items()
+            ],
+        )
+
+
+def release_name(row: matrix.Row) -> str:
+    builds = [str(driver) for driver in row.drivers if driver.build and str(driver) != row.release]
+    return f"{row.release} ({', '.join(builds)})" if builds else row.release
+
+
+def pairing(row: matrix.Row) -> str:
+    sign = {"minimum": "≥ ", "unsupported": "not ≤ "}.get(row.kind, "")
+    versions = ", ".join(re.sub(r"^0\.", "xx.", str(version)) for version in row.versions)
+    return f"{families.title(row.selector['family'])}: {sign}{versions}" if row.selector else versions
+
+
+def pages() -> dict[Path, str]:
+    knowledge = base.load()
+    texts = {"rules.md": rules_page(knowledge), "matrix.md": matrix_page(knowledge)}
+    return {ROOT / "docs" / name: f"{NOTICE}\n\n{text}" for name, text in texts.items()}
+
+
+if __name__ == "__main__":
+    for path, text in pages().items():
+        path.write_text(text, "utf-8")
+        print(f"Wrote {path.relative_to(ROOT)}")
