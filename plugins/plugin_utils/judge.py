@@ -19,6 +19,7 @@ from .checks import (
     kernel_args,
     nvconfig,
     sriov,
+    uncollected,
     unread,
     zero_guids,
 )
@@ -27,6 +28,7 @@ from .findings import SEVERITIES, Finding
 STATUSES = ("noncompliant", "unknown", "unreachable", "compliant", "not_applicable")
 _CHECKS = (
     unread,
+    uncollected,
     hardware,
     firmware,
     nvconfig,
@@ -47,7 +49,8 @@ def weighed(case: Case, findings: Iterable[Finding]) -> list[Finding]:
 
 
 def findings_of(case: Case) -> list[Finding]:
-    return weighed(case, dict.fromkeys(found for module in _CHECKS for found in module.check(case)))
+    findings = dict.fromkeys(found for module in _CHECKS for found in module.check(case))
+    return weighed(case, uncollected.founded(case, findings))
 
 
 def is_error(found: Finding) -> bool:

@@ -22,7 +22,12 @@ _PLACEHOLDER = re.compile(r"\{([a-z_]+(?:\.\w+)+)\}")
 _DISTRIBUTION_KERNEL = re.compile(r"[\d.]+(-\d|\+deb)")
 _MAINLINE_BUILD = re.compile(r"elrepo|-\d{6}(rc\d+)?-")
 # The facts that only a slow source gives, and those sources.
-_COSTLY = {"nvconfig": ["mstconfig"], "security": ["mstflint"], "part_number": ["vpd", "mstflint"]}
+_COSTLY = {
+    "nvconfig": ["mstconfig"],
+    "security": ["mstflint"],
+    "original_psid": ["mstflint"],
+    "part_number": ["vpd", "mstflint"],
+}
 
 
 def check(case: Case) -> Iterator[Finding]:
@@ -34,8 +39,11 @@ def check(case: Case) -> Iterator[Finding]:
 def raised(case: Case, advisories: Iterable[Advisory]) -> Iterator[Finding]:
     seen = set()
     sightings = _sightings(case.facts)
+    scopes = {adapter["device"]: {**case.facts, "adapter": adapter} for adapter in case.adapters}
     for advisory in advisories:
-        for found in _judge(case, advisory, sightings):
+        if advisory.log and not sightings:
+            continue
+        for found in _judge(case, advisory, sightings, scopes):
             key = (found.rule, found.device, found.advisory, found.message)
             if key not in seen:
                 seen.add(key)
@@ -43,52 +51,57 @@ def raised(case: Case, advisories: Iterable[Advisory]) -> Iterator[Finding]:
 
 
 def _sightings(facts: Data) -> list[Data]:
-    """Return the log's matches that can concern us, each with the card that it names."""
+    """Return the log's matches, each with the card that it names, and whether it can concern an RDMA device."""
     sightings = []
     for match in facts["kernel_log"]["matches"]:
         card = card_of(facts, match["device"])
         address = spell_pci(match["device"])
         is_ours = "mlx" in match["line"] or any(address == other["device"] for other in facts["other_devices"])
-        if card or not address or (is_ours and address not in facts["excluded"]):
-            sightings.append({**match, "card": card["device"] if card else address})
+        if address not in facts["excluded"]:
+            foreign = bool(address) and not (card or is_ours)
+            sightings.append({**match, "card": card["device"] if card else address, "foreign": foreign})
     return sightings
 
 
-def _judge(case: Case, advisory: Advisory, sightings: list[Data]) -> Iterator[Finding]:
+def _judge(case: Case, advisory: Advisory, sightings: list[Data], scopes: dict[str, Data]) -> Iterator[Finding]:
     lines = [line for line in sightings if line["signature"] in advisory.log + advisory.evidence]
+    if lines and advisory not in case.policy.rules:  # a site may watch any device
+        lines = [line for line in lines if not line["foreign"]]
     signs = [line for line in lines if line["signature"] in advisory.log]
     if advisory.log and not signs:
         return
-    subjects: list[tuple[str | None, Data | None]]
-    if advisory.per_adapter:
-        subjects = [(adapter["device"], adapter) for adapter in case.adapters]
-    else:
-        subjects = [(device, None) for device in dict.fromkeys(sign["card"] for sign in signs) or [None]]
-    for device, adapter in subjects:
+    subjects: Iterable[tuple[str | None, Data]] = scopes.items()
+    if not advisory.per_adapter:
+        subjects = [(device, case.facts) for device in dict.fromkeys(sign["card"] for sign in signs) or [None]]
+    costly = sorted(advisory.fields.intersection(_COSTLY))
+    for device, scope in subjects:
         own = [line for line in lines if device is None or line["card"] in (None, device)]
         if advisory.log and not any(line in signs for line in own):
             continue
-        scope = {**case.facts, "adapter": adapter}
+        gaps = list(_unread_inputs(case, advisory, costly, scope)) if costly else []
+        yield from gaps
         try:
-            if not advisory.when or advisory.when.holds(scope):
+            if not (gaps and advisory.per_adapter) and (not advisory.when or advisory.when.holds(scope)):
                 yield _finding(case, advisory, device, scope, own)
-            else:
-                yield from _unread_inputs(case, advisory, [adapter] if adapter else case.adapters)
         except Undecidable as problem:
-            if advisory in case.policy.rules:  # what a built-in one needs has a finding of its own
-                message = f"The site rule {advisory.rule} cannot be decided: {problem}."
-                remedy = (
-                    "Guard the value in the condition, as in \"driver.loaded && version_lt(driver.loaded, '5.8')\"."
-                )
-                yield finding("policy-undecided", device, message, remedy)
+            yield from _undecided(case, advisory, device, problem)
 
 
-def _unread_inputs(case: Case, advisory: Advisory, adapters: list[Data]) -> Iterator[Finding]:
-    """A rule that stayed quiet about a value which could not be read has shown nothing."""
-    for field in advisory.fields & _COSTLY.keys():
-        for adapter in adapters:
+def _unread_inputs(case: Case, advisory: Advisory, fields: list[str], scope: Data) -> Iterator[Finding]:
+    """JMESPath takes a value that could not be read for null, and then neither answer shows anything."""
+    for field in fields:
+        for adapter in [scope["adapter"]] if advisory.per_adapter else case.adapters:
             if adapter[field] is None and case.gaps(_COSTLY[field][-1:], adapter["device"]):
                 yield unread(case, f"The {field} that {advisory.rule} asks about", _COSTLY[field], adapter["device"])
+
+
+def _undecided(case: Case, advisory: Advisory, device: str | None, problem: Undecidable) -> Iterator[Finding]:
+    if advisory in case.policy.rules:
+        message = f"The site rule {advisory.rule} cannot be decided: {problem}."
+        remedy = "Guard the value in the condition, as in \"driver.loaded && version_lt(driver.loaded, '5.8')\"."
+        yield finding("policy-undecided", device, message, remedy)
+    elif advisory.severity == "error":  # a lesser one could not change the verdict
+        yield unread(case, f"A value that {advisory.advisory or advisory.rule} asks about", ["dpkg-query"], device)
 
 
 def _finding(case: Case, advisory: Advisory, device: str | None, scope: Data, lines: list[Data]) -> Finding:

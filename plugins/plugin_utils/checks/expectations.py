@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ...module_utils.machine import Data
 from ...module_utils.selection import selects
@@ -17,7 +18,8 @@ from .unread import undecided, unread
 def check(case: Case) -> Iterator[Finding]:
     for expectation in case.policy.expect:
         yield from _counts(case, expectation)
-    rated = [expectation for expectation in case.policy.expect if expectation.port_rate]
+    # Entries that agree on the rate are no rivals, whatever they count.
+    rated = [replace(one, adapters=None, active_ports=None) for one in case.policy.expect if one.port_rate]
     for adapter in case.adapters if rated else []:
         yield from _rates(case, adapter, rated)
 
@@ -36,12 +38,17 @@ def _counts(case: Case, expectation: Expectation) -> Iterator[Finding]:
     picked = [adapter for adapter, verdict in verdicts if verdict]
     doubtful = [adapter for adapter, verdict in verdicts if verdict is None]
     scope = f" with {describe(expectation.selector)}" if expectation.selector else ""
-    wanted = expectation.adapters
-    if wanted is not None and len(picked) != wanted:
-        if len(picked) < wanted <= len(picked) + len(doubtful):
-            problem = Undecided(f"it may be one of the cards{scope}, but that value is unread")
-            yield from (undecided("fabric_expect", adapter["device"], problem) for adapter in doubtful)
-            return
+    ports = [port for adapter in picked for port in _ports(expectation.selector, adapter)]
+    active = sum(map(is_active, ports))
+    wanted, lacking = expectation.adapters, max((expectation.active_ports or 0) - active, 0)
+    # A card that is passed through shows nothing of itself, so it is in doubt only while one is missing.
+    if wanted in (None, len(picked)) and not lacking:
+        doubtful = [adapter for adapter in doubtful if wanted is not None and not adapter["passed_through"]]
+    if doubtful and (wanted is None or len(picked) <= wanted <= len(picked) + len(doubtful)):
+        problem = Undecided(f"it may be one of the cards{scope}, but that value is unread")
+        yield from (undecided("fabric_expect", adapter["device"], problem) for adapter in doubtful)
+        return
+    if wanted not in (None, len(picked)):
         yield finding(
             "adapter-count",
             None,
@@ -50,9 +57,9 @@ def _counts(case: Case, expectation: Expectation) -> Iterator[Finding]:
             expected=wanted,
             actual=len(picked),
         )
-    ports = [port for adapter in picked for port in _ports(expectation.selector, adapter)]
-    active = sum(map(is_active, ports))
-    if expectation.active_ports is not None and active < expectation.active_ports:
+    if lacking and lacking <= sum(port["state"] is None for port in ports):
+        yield unread(case, "A port's state", [])
+    elif lacking:
         idle = ", ".join(f"{port_name(port)} {port['state'] or 'unreadable'}" for port in ports if not is_active(port))
         yield finding(
             "port-down",
@@ -68,7 +75,7 @@ def _counts(case: Case, expectation: Expectation) -> Iterator[Finding]:
 
 def _rates(case: Case, adapter: Data, rated: list[Expectation]) -> Iterator[Finding]:
     pfs = {pf["address"]: pf for pf in adapter["pfs"]}
-    for port in filter(is_active, adapter["ports"]):
+    for port in (port for port in adapter["ports"] if is_active(port) or port["state"] is None):
         try:
             entry = choose([one for one in rated if _same_layer(one.selector, port)], adapter, pfs[port["function"]])
         except Undecided as problem:

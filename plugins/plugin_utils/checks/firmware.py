@@ -10,7 +10,7 @@ from ...module_utils.machine import Data
 from ...module_utils.versions import Firmware, parse_firmware
 from ..case import Case
 from ..findings import Finding, finding
-from ..knowledge.bulletins import Bulletin
+from ..knowledge.bulletins import Exposure
 from ..reading.selectors import Undecided, choose, describe
 from . import matrix
 from .remedies import flash
@@ -34,8 +34,8 @@ def of_version(case: Case, adapter: Data, version: Firmware) -> Iterator[Finding
     """Judge a card as if it ran this version, which is also how the planner tries a target."""
     yield from _policy(case, adapter, version)
     yield from matrix.check(case, adapter, version)
-    for bulletin in _bulletins_on(case, adapter, version):
-        yield _vulnerable(case, adapter, version, bulletin)
+    for exposure in case.knowledge.exposures(adapter["family"], version):
+        yield _vulnerable(adapter, version, exposure)
 
 
 def _readable(case: Case, adapter: Data) -> Iterator[Finding]:
@@ -87,25 +87,18 @@ def _policy(case: Case, adapter: Data, running: Firmware) -> Iterator[Finding]:
         yield finding("firmware-policy", adapter["device"], message, remedy, expected=expected, actual=running)
 
 
-def _bulletins_on(case: Case, adapter: Data, version: Firmware) -> list[Bulletin]:
-    return [bulletin for bulletin in case.knowledge.bulletins if bulletin.affects(adapter["family"], version)]
-
-
 def known_fixes(case: Case, adapter: Data, major: int) -> set[Firmware]:
     return {fix for bulletin in case.knowledge.bulletins for fix in bulletin.fixed_in(adapter["family"], major)}
 
 
-def _vulnerable(case: Case, adapter: Data, running: Firmware, bulletin: Bulletin) -> Finding:
-    family = adapter["family"]
-    own_fix = min((fix for fix in bulletin.fixed_in(family, running.major) if fix > running), default=None)
-    clean = (fix for fix in sorted(known_fixes(case, adapter, running.major)) if not _bulletins_on(case, adapter, fix))
-    full_fix = next((fix for fix in clean if fix > running), own_fix)
+def _vulnerable(adapter: Data, running: Firmware, exposure: Exposure) -> Finding:
+    family, bulletin, own_fix = adapter["family"], exposure.bulletin, exposure.fix
     return finding(
         "firmware-vulnerable",
         adapter["device"],
         f"{families.title(family)} firmware {running} has {', '.join(bulletin.advisories)} "
         f"(CVSS {bulletin.cvss}): {bulletin.effect}.",
-        flash(adapter, f"firmware with the fix (the nearest is {full_fix})")
+        flash(adapter, f"firmware with the fix (the nearest is {exposure.full_fix})")
         if own_fix
         else "No fixed firmware is public, so flashing will not help. Ask the vendor.",
         expected=own_fix,

@@ -11,7 +11,9 @@ from ..case import Case
 from ..findings import Finding, finding
 from ..knowledge.matrix import EVIDENCE
 from ..knowledge.pairing import Mismatch, Pairing, mismatch
+from ..reading.selectors import Undecided
 from .remedies import flash
+from .unread import undecided
 
 
 def pairing_of(case: Case, adapter: Data, running: Firmware) -> Pairing:
@@ -22,10 +24,12 @@ def pairing_of(case: Case, adapter: Data, running: Firmware) -> Pairing:
 
 def check(case: Case, adapter: Data, running: Firmware) -> Iterator[Finding]:
     driver = case.facts["driver"]
-    if not driver["loaded_stack"]:
+    if not (driver["loaded"] or (driver["loaded_stack"] and case.policy.matrix)):  # inbox has no built-in rows
         return
     pairing = pairing_of(case, adapter, running)
-    if pairing.rows:
+    if pairing.doubt:
+        yield undecided("fabric_matrix", adapter["device"], Undecided(pairing.doubt))
+    elif pairing.rows:
         found = mismatch(pairing, running)
         if found:
             yield _mismatch(adapter, running, driver["loaded"] or driver["loaded_stack"], found)

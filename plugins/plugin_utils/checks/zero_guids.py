@@ -19,6 +19,8 @@ def check(case: Case) -> Iterator[Finding]:
         for pf in adapter["pfs"]:
             if is_zero(pf["node_guid"]):
                 yield _own_device(pf["address"], pf["rdma_device"], adapter["virtual"])
+            elif pf["rdma_device"] and not pf["node_guid"]:
+                yield unread(case, "An RDMA device's node GUID", ["ibv_devices"], pf["address"])
         for vf in adapter["vfs"]:
             yield from _vf(case, adapter, vf)
     for other in case.facts["other_devices"]:

@@ -8,9 +8,8 @@ from typing import Any
 
 from ..findings import CURES, SEVERITIES
 from ..reading import values
-from ..reading.entries import BadValue, Entry, shown, suggestion
+from ..reading.entries import BadValue, Entry, shown
 from .conditions import Condition
-from .fact_names import FACT_NAMES
 
 _KEYS = (
     "rule", "scope", "when", "log", "evidence", "upstream_kernel",
@@ -44,7 +43,7 @@ class Advisory:
 def read_advisory(value: Any) -> Advisory:
     entry = Entry(value, _KEYS, _EXAMPLE)
     entry.at_least_one("when", "log")
-    when = entry.get("when", _condition)
+    when = entry.get("when", Condition)
     names_adapter = bool(when and "adapter" in when.fields)
     scope = entry.get("scope", values.one_of(("host", "adapter")), "adapter" if names_adapter else "host")
     if names_adapter and scope == "host":
@@ -53,7 +52,7 @@ def read_advisory(value: Any) -> Advisory:
         rule=entry.require("rule", _rule_name),
         per_adapter=scope == "adapter",
         when=when,
-        log=entry.get("log", values.several(values.pattern), ()),
+        log=entry.get("log", values.some(values.several(values.pattern)), ()),
         evidence=entry.get("evidence", values.several(values.pattern), ()),
         upstream_kernel=entry.get("upstream_kernel", values.boolean, False),
         severity=entry.get("severity", values.one_of(SEVERITIES), "error"),
@@ -70,13 +69,3 @@ def _rule_name(value: Any) -> str:
     if not re.fullmatch(r"[A-Za-z0-9][\w.-]*", name, re.ASCII):
         raise BadValue(f"{shown(name)} is not a rule name. Use letters, digits and hyphens, like old-kernel.")
     return name
-
-
-def _condition(value: Any) -> Condition:
-    """JMESPath reads a misspelt fact as null, which would make a rule that never fires."""
-    condition = Condition(value)
-    for field in sorted(condition.fields - FACT_NAMES):
-        is_setting = field.isupper() or field.endswith("]")
-        if not (is_setting and "nvconfig" in condition.fields):
-            raise BadValue(f"{field} is not a fact. {suggestion(field, FACT_NAMES)} Text goes in 'single quotes'.")
-    return condition

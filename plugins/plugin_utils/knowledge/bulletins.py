@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -58,11 +59,30 @@ class Bulletin:
         return [Firmware(major, *fix) for fix in self.fixes.get(family, [])]
 
 
+@dataclass(frozen=True)
+class Exposure:
+    """A bulletin that covers some firmware. `fix` is its nearest cure, and `full_fix` the nearest that clears all."""
+
+    bulletin: Bulletin
+    fix: Firmware | None
+    full_fix: Firmware | None
+
+
+def exposures(bulletins: Sequence[Bulletin], family: str, version: Firmware) -> list[Exposure]:
+    def later_fixes(bulletin: Bulletin) -> list[Firmware]:
+        return [fix for fix in bulletin.fixed_in(family, version.major) if fix > version]
+
+    fixes = (fix for bulletin in bulletins for fix in later_fixes(bulletin))
+    clean = min((fix for fix in fixes if not any(one.affects(family, fix) for one in bulletins)), default=None)
+    covering = [(one, min(later_fixes(one), default=None)) for one in bulletins if one.affects(family, version)]
+    return [Exposure(bulletin, fix, clean or fix) for bulletin, fix in covering]
+
+
 def read_bulletin(value: Any) -> Bulletin:
     entry = Entry(value, _KEYS, _EXAMPLE)
     entry.at_least_one("fixes", "unfixed")
     return Bulletin(
-        advisories=entry.require("advisory", values.several(values.text)),
+        advisories=entry.require("advisory", values.some(values.several(values.text))),
         cvss=entry.require("cvss", values.positive),
         effect=entry.require("effect", values.text),
         fixes=entry.get("fixes", _fixes, {}),

@@ -10,20 +10,24 @@ from ...module_utils.errors import FabricError
 from ...module_utils.machine import Data
 from ..reading import values
 from ..reading.entries import BadValue, shown, suggestion
+from .proofreading import proofread
 from .version_functions import FUNCTIONS, Undecidable
 
 try:
     import jmespath
     from jmespath.exceptions import JMESPathError
     from jmespath.functions import Functions, signature
+    from jmespath.visitor import TreeInterpreter
 
     HAS_JMESPATH = True
 except ImportError:
     HAS_JMESPATH = False
 
+LENGTH_LIMIT = 4000
+
 
 @cache
-def _options() -> Any:
+def _functions() -> Any:
     if not HAS_JMESPATH:
         raise FabricError("rdma.fabric needs jmespath on the controller. Install it with pip, beside ansible-core.")
 
@@ -32,16 +36,24 @@ def _options() -> Any:
         return signature(*[any_type] * function.__code__.co_argcount)(lambda _self, *given: function(*given))
 
     methods = {f"_func_{name}": method(function) for name, function in FUNCTIONS.items()}
-    return jmespath.Options(custom_functions=type("VersionFunctions", (Functions,), methods)())
+    return type("VersionFunctions", (Functions,), methods)()
+
+
+@cache
+def _interpreter() -> Any:
+    return TreeInterpreter(jmespath.Options(custom_functions=_functions()))
 
 
 class Condition:
     def __init__(self, value: Any) -> None:
         self.text = values.text(value)
-        self._options = _options()
+        functions = _functions().FUNCTION_TABLE
+        if len(self.text) > LENGTH_LIMIT:
+            raise BadValue(f"it is longer than {LENGTH_LIMIT:,} characters. Split it into several rules.")
         try:
-            self._parsed = jmespath.compile(self.text)
-            nodes = list(_walk(self._parsed.parsed))
+            tree: Any = jmespath.compile(self.text).parsed
+            nodes = list(_walk(tree))
+            proofread(tree)
         except (JMESPathError, RecursionError) as error:
             cause = str(error).splitlines()[0].rstrip(":").removesuffix(", for expression")
             raise BadValue(
@@ -49,8 +61,9 @@ class Condition:
             ) from None
         for node in nodes:
             if node["type"] == "function_expression":
-                _check_call(node["value"], len(node["children"]))
+                _check_call(node["value"], len(node["children"]), functions)
         self.fields = frozenset(node["value"] for node in nodes if node["type"] == "field")
+        self._terms = list(map(_Term, _conjuncts(tree)))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Condition) and other.text == self.text
@@ -59,11 +72,56 @@ class Condition:
         return hash(self.text)
 
     def holds(self, facts: Data) -> bool:
+        return all(term.holds(facts) for term in self._terms)
+
+
+class _Term:
+    """One side of an &&. Most read a version or a name that the whole fleet shares, so answers are kept by those."""
+
+    def __init__(self, tree: Data) -> None:
+        self._tree = tree
+        self._paths = list(_paths(tree))
+        self._answers: dict[tuple[Any, ...], bool] = {}
+
+    def holds(self, facts: Data) -> bool:
+        inputs = []
+        for path in self._paths:
+            value: Any = facts
+            for name in path:
+                value = value.get(name) if isinstance(value, dict) else None
+            if isinstance(value, (dict, list)):
+                return self._evaluate(facts)
+            inputs.append(value)
+        key = tuple(inputs)
+        if key not in self._answers:
+            self._answers[key] = self._evaluate(facts)
+        return self._answers[key]
+
+    def _evaluate(self, facts: Data) -> bool:
         try:
-            answer = self._parsed.search(facts, self._options)
-        except (JMESPathError, TypeError) as error:
+            answer = _interpreter().visit(self._tree, facts)
+        except (JMESPathError, TypeError, ValueError, RecursionError) as error:
             raise Undecidable(" ".join(str(error).split())[:200]) from None
         return not (answer is None or answer is False or answer in ("", [], {}))
+
+
+def _conjuncts(node: Data) -> list[Data]:
+    is_and = node["type"] == "and_expression"
+    return [part for child in node["children"] for part in _conjuncts(child)] if is_and else [node]
+
+
+def _paths(node: Any) -> Iterator[tuple[str, ...]]:
+    """Yield paths that hold all that an expression reads. One too many does no harm."""
+    if not isinstance(node, dict):
+        return
+    parts = node["children"] if node["type"] == "subexpression" else [node]
+    if all(part["type"] == "field" for part in parts):
+        yield tuple(part["value"] for part in parts)
+    elif node["type"] in ("current", "identity"):
+        yield ()
+    else:
+        for child in node["children"]:
+            yield from _paths(child)
 
 
 def _walk(node: Any) -> Iterator[Data]:
@@ -73,8 +131,7 @@ def _walk(node: Any) -> Iterator[Data]:
             yield from _walk(child)
 
 
-def _check_call(name: str, arguments: int) -> None:
-    known = _options().custom_functions.FUNCTION_TABLE
+def _check_call(name: str, arguments: int, known: Data) -> None:
     if name not in known:
         raise BadValue(f"{name}() is not a function. {suggestion(name, known)}")
     parameters = known[name]["signature"]

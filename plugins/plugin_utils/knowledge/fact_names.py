@@ -1,19 +1,75 @@
-"""Every key that occurs in the facts, by the place where it occurs. A test holds this to the real facts."""
+"""Every name in the facts, in its place. A list has the shape of its items. A test holds this to the real facts."""
 
-_NAMES = {
-    "host": "adapter adapters excluded other_devices other_nics driver modules system kernel_log journal usage gaps",
-    "adapter": "device functions device_id family virtual recovery passed_through firmware running stored psid "
-    "original_psid part_number serial_number description security nvconfig default current next_boot pfs ports vfs",
-    "pf": "address rdma_device netdevs switchdev node_guid numa_node pcie speed width max_speed max_width "
-    "total_vfs num_vfs",
-    "port": "function port netdev link_layer mac master bonded state physical_state rate",
-    "vf": "pf index port_guid vlan spoofchk trust link_state holder held_by",
-    "other device": "name software",
-    "driver": "stack installed loaded_stack loaded storage_modules placeholder_modules packages",
-    "system": "kernel architecture page_size os id like version cpu_vendor virtualized cmdline iommu mode in_bios "
-    "lockdown boot_id stateless root",
-    "kernel log": "boots truncated matches boot signature line times age",
-    "usage": "cards roles guests schedulers mounts connection_known",
-    "gap": "source kind detail",
+from __future__ import annotations
+
+Shape = dict[str, "Shape"]
+ANY_NAME = "*"
+# Stands for what is not described further.
+OPEN: Shape = {}
+OPEN[ANY_NAME] = OPEN
+
+
+def _has(values: str = "", **parts: Shape) -> Shape:
+    return {**{name: {} for name in values.split()}, **parts}
+
+
+_BOOT_LINE = _has("name cmdline")
+_FIRMWARE = _has("running stored")
+_PF = _has(
+    "address driver rdma_device netdevs switchdev node_guid numa_node total_vfs num_vfs",
+    pcie=_has("speed width max_speed max_width"),
+)
+_PORT = _has("function port rdma_device netdev link_layer mac master bonded state physical_state rate")
+_VF = _has(
+    "address pf index mac mac_generated node_guid port_guid vlan spoofchk trust link_state "
+    "driver holder held_by netdev rdma_device",
+    running=_has("mac node_guid"),
+)
+_ADAPTER = _has(
+    "device functions device_id family virtual recovery passed_through "
+    "psid original_psid part_number serial_number description security",
+    firmware=_FIRMWARE,
+    nvconfig={ANY_NAME: _has("default current next_boot")},
+    pfs=_PF,
+    ports=_PORT,
+    vfs=_VF,
+)
+FACTS = _has(
+    "excluded modules",
+    adapter=_ADAPTER,
+    adapters=_ADAPTER,
+    other_devices=_has(
+        "name device software netdev driver node_guid serial_number",
+        firmware=_FIRMWARE,
+        ports=_has("port link_layer state physical_state rate"),
+    ),
+    other_nics=_has("device", pfs=_PF, ports=_PORT, vfs=_VF),
+    driver=_has("stack installed loaded_stack loaded storage_modules placeholder_modules packages"),
+    system=_has(
+        "kernel architecture page_size cpu_vendor virtualized cmdline lockdown boot_id stateless root",
+        os=_has("id like version name"),
+        iommu=_has("mode in_bios"),
+    ),
+    boot=_has("loader refusal vfio", entries=_BOOT_LINE, templates=_BOOT_LINE),
+    vf_persistence=_has("systemd", pfs=_has("device profile intact")),
+    driver_files=_has(
+        "next_kernel storage_in_use third_party needs_signatures trusted_keys missing_tools",
+        modules=_has("name path version in_tree placeholder signer"),
+    ),
+    kernel_log=_has("boots truncated", matches=_has("boot signature device line times age")),
+    usage=_has("guests schedulers mounts connection_known", cards=OPEN, roles=OPEN),
+    journal=OPEN,
+    gaps=_has("source device kind detail"),
+)
+# The facts that hca_facts gathers only on request, each with the topic that brings it.
+TOPICS = {
+    "security": "security",
+    "original_psid": "security",
+    "part_number": "part_number",
+    "nvconfig": "nvconfig",
+    "usage": "usage",
+    "other_nics": "sriov",
+    "vf_persistence": "sriov",
+    "boot": "boot",
+    "driver_files": "driver_files",
 }
-FACT_NAMES = frozenset(name for names in _NAMES.values() for name in names.split())

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -56,6 +56,14 @@ class Row(Selective):
     source: str
     release: str
 
+    def by_major(self) -> list[Row]:
+        """Split a row that lists firmware for several families, whose branches must not stand in for one another."""
+        majors = dict.fromkeys(version.major for version in self.versions)
+        return [replace(self, versions=tuple(one for one in self.versions if one.major == major)) for major in majors]
+
+    def demand(self) -> tuple[str, frozenset[Firmware]]:
+        return self.kind, frozenset(self.versions)
+
 
 def read_site_row(value: Any, releases: Releases) -> Row:
     entry = Entry(value, SITE_KEYS, _SITE_EXAMPLE)
@@ -68,13 +76,14 @@ def read_site_row(value: Any, releases: Releases) -> Row:
     drivers = entry.get("driver", partial(releases.read_drivers, stack=stack), ())
     selector = read_selector(entry)
     kind = next(kind for kind in KINDS if kind in entry)
+    versions = values.some(values.words(partial(values.firmware, of_family=selector.get("family"))))
     return Row(
         selector=selector,
         stack=stack,
         drivers=drivers,
         exact=True,
         kind=kind,
-        versions=entry.require(kind, values.several(partial(values.firmware, of_family=selector.get("family")))),
+        versions=entry.require(kind, versions),
         evidence="site",
         source=entry.get("source", values.text, "fabric_matrix"),
         release=str(drivers[0]) if drivers else f"the {stack} driver",
@@ -110,7 +119,8 @@ def _by_family(value: Any) -> list[tuple[Selector, tuple[Firmware, ...]]]:
     for name, versions in value.items():
         with at(name):
             family = values.family(name)
-            cells.append(({"family": family}, values.several(partial(values.firmware, of_family=family))(versions)))
+            read = values.some(values.several(partial(values.firmware, of_family=family)))
+            cells.append(({"family": family}, read(versions)))
     return cells
 
 

@@ -4,20 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from ...module_utils.machine import Data
 from ...module_utils.selection import selects, specificity
 from ...module_utils.versions import Driver, Firmware
+from ..reading.selectors import describe
 from .matrix import EVIDENCE, Row
 from .releases import Releases
 
 
 @dataclass(frozen=True)
 class Pairing:
-    """The rows that speak of a card. Inferred ones were written for another release on the same driver line."""
+    """The rows that speak of a card. Inferred ones were written for another release on the same driver line.
+
+    `doubt` says why it is open which of the site's rows governs the card.
+    """
 
     rows: tuple[Row, ...]
     inferred: bool = False
+    doubt: str | None = None
 
     def binding_versions(self) -> set[Firmware]:
         rows = (row for row in self.rows if row.kind != "unsupported" and EVIDENCE[row.evidence].binds)
@@ -46,18 +52,19 @@ class Matrix:
         for row in self.rows:
             for line in {driver.line for driver in row.drivers}:
                 self._by_line.setdefault(line, []).append(row)
+        self._built_in = cache(self._find_built_in)
 
     def pairing(
         self, adapter: Data, stack: str, driver: Driver | None, running: Firmware, site: Sequence[Row]
     ) -> Pairing:
         """Find the rows for a card. The site's win; nothing reaches past the driver line that it names."""
-        own = [row for row in site if self._site_row_applies(row, adapter, stack, driver, running)]
-        if own:
-            best = max(map(_site_rank, own))
-            return Pairing(tuple(row for row in own if _site_rank(row) == best))
+        own = [row for row in site if self._site_row_applies(row, stack, driver, running)]
+        return _site_pairing(own, adapter) or self._built_in(adapter["family"], stack, driver, running)
+
+    def _find_built_in(self, family: str | None, stack: str, driver: Driver | None, running: Firmware) -> Pairing:
         if not driver:
             return Pairing(())
-        on_line = [row for row in self._by_line.get(driver.line, []) if _covers(row, adapter, running)]
+        on_line = [row for row in self._by_line.get(driver.line, []) if _covers(row, family, running)]
         exact = [row for row in on_line if row.exact and row.stack in (None, stack) and self._names(row, driver)]
         if exact:
             return Pairing(tuple(exact))
@@ -66,10 +73,10 @@ class Matrix:
     def _names(self, row: Row, driver: Driver) -> bool:
         return any(self._releases.same(named, driver) for named in row.drivers)
 
-    def _site_row_applies(self, row: Row, adapter: Data, stack: str, driver: Driver | None, running: Firmware) -> bool:
-        if row.stack not in (None, stack) or (row.drivers and not (driver and self._names(row, driver))):
+    def _site_row_applies(self, row: Row, stack: str, driver: Driver | None, running: Firmware) -> bool:
+        if row.versions[0].major != running.major or row.stack not in (None, stack) or _is_silent(row, running):
             return False
-        return bool(selects(row.selector, adapter)) and any(version.major == running.major for version in row.versions)
+        return not row.drivers or bool(driver and self._names(row, driver))
 
     def _nearest(self, rows: list[Row], driver: Driver) -> tuple[Row, ...]:
         """Keep the rows of the last release up to this one, or else of the first one after it."""
@@ -83,28 +90,49 @@ class Matrix:
         return tuple(row for row in rows if build(row) == nearest)
 
 
+def _site_pairing(rows: list[Row], adapter: Data) -> Pairing | None:
+    possible = [row for row in rows if selects(row.selector, adapter) is not False]
+    if not possible:
+        return None
+    best = max(map(_site_rank, possible))
+    leaders = [row for row in possible if _site_rank(row) == best]
+    pairs = [row for row in leaders if row.kind != "unsupported"]
+    for row in leaders:
+        subject = describe(row.selector)
+        if not selects(row.selector, adapter):
+            return Pairing((), doubt=f"the row for {subject} may pick this card, but that value is unread")
+        if row in pairs and row.demand() != pairs[0].demand():
+            rivals = f"the rows for {describe(pairs[0].selector)} and for {subject}"
+            return Pairing((), doubt=f"{rivals} both pick this card, and disagree")
+    return Pairing(tuple(leaders))
+
+
 def _site_rank(row: Row) -> tuple[tuple[int, ...], int, bool]:
-    return specificity(row.selector), len(row.drivers[0].build) if row.drivers else -1, row.stack is not None
+    return specificity(row.selector), len(row.drivers[0].module_build) if row.drivers else -1, row.stack is not None
 
 
-def _covers(row: Row, adapter: Data, running: Firmware) -> bool:
+def _is_silent(row: Row, running: Firmware) -> bool:
+    """A row that rules old firmware out does not vouch for anything newer."""
+    return row.kind == "unsupported" and running > max(row.versions)
+
+
+def _covers(row: Row, family: str | None, running: Firmware) -> bool:
     if row.selector:
-        covered: bool = row.selector["family"] == adapter["family"]
-        return covered and (row.kind != "unsupported" or running <= max(row.versions))
+        return row.selector["family"] == family and not _is_silent(row, running)
     return row.versions[0].branch == running.branch
 
 
 def mismatch(pairing: Pairing, running: Firmware) -> Mismatch | None:
     """Judge running firmware. A later build on a paired branch is fine."""
     build = running[1:]
-    ruled_out = [row for row in pairing.rows if row.kind == "unsupported" and running <= max(row.versions)]
+    ruled_out = [row for row in pairing.rows if row.kind == "unsupported"]
     if ruled_out:
         return Mismatch("unsupported", ruled_out[0], max(ruled_out[0].versions), pairing.inferred)
     pairs = [(version, row) for row in pairing.rows if row.kind != "unsupported" for version in row.versions]
     pairs.sort(key=lambda pair: (pair[0][1:], not EVIDENCE[pair[1].evidence].binds))
     binding = [pair for pair in pairs if EVIDENCE[pair[1].evidence].binds]
-    # A test with older firmware does not lower the floor of a vendor's table.
-    for version, row in binding[:1]:
+    # Neither a test with older firmware nor a version on an older branch lowers the floor of the card's own.
+    for version, row in ([pair for pair in binding if pair[0].branch == running.branch] or binding)[:1]:
         if build < version[1:]:
             return Mismatch("older", row, version, pairing.inferred)
     if not pairs or any(_accepts(row, version, running) for version, row in pairs):

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from ...module_utils import families
 from ...module_utils.selection import SELECTOR_KEYS
 from ...module_utils.versions import Firmware
 from ..images.catalogue import Source
@@ -37,7 +36,7 @@ def read_firmware(value: Any) -> FirmwareEntry:
     entry = Entry(value, keys, '{psid: MT_0000000008, version: "16.35.8002"}')
     entry.at_least_one("version", "minimum")
     selector = read_selector(entry)
-    version = partial(_version, family=selector.get("family"))
+    version = partial(values.firmware, of_family=selector.get("family"))
     pinned = entry.get("version", lambda given: None if str(given).strip().lower() == "auto" else version(given))
     if pinned:
         entry.at_most_one("version", "minimum")
@@ -46,19 +45,10 @@ def read_firmware(value: Any) -> FirmwareEntry:
     )
 
 
-def _version(value: Any, family: str | None) -> Firmware:
-    version = values.firmware(value, family)
-    if not family and not families.by_firmware_major(version.major):
-        raise BadValue(f"{version} begins with a number that no known family has. Correct it, or name the family.")
-    return version
-
-
 def read_image_source(value: Any) -> Source:
     example = '/srv/firmware or {url: "https://mirror.example/fw.bin.zip", sha256: "..."}'
     if isinstance(value, str):
         value = {"url" if "://" in value else "path": value}
-    if not isinstance(value, dict):  # Entry would show the value, which may hold a password
-        raise BadValue(f"it is neither a path nor a mapping. Write it like {example}.")
     entry = Entry(value, ("path", "url", "sha256"), example)
     entry.at_least_one("path", "url")
     entry.at_most_one("path", "url")

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
+from ...module_utils.versions import Driver
 from ..knowledge.matrix import SITE_KEYS, Row, read_site_row
 from ..knowledge.releases import Releases
 from ..reading import values
@@ -24,23 +24,19 @@ _HEADINGS = {
     "driver_version": "driver",
     "firmware_version": "firmware",
     "minimum_firmware": "minimum",
-    "notes": "note",
-    "comment": "note",
 }
 
 
 def read_site_matrix(variables: Variables, releases: Releases) -> tuple[Row, ...]:
     rows = variables.read_each(_items(variables), partial(read_site_row, releases=releases))
-    # Rows that differ only in the source that they cite do not conflict.
-    variables.agreeing([(place, replace(row, source="")) for place, row in rows], _subject)
-    return tuple(row for _place, row in rows)
+    return variables.agreeing([(place, part) for place, row in rows for part in row.by_major()], _subject, Row.demand)
 
 
 def _subject(row: Row) -> str:
     majors = "" if "family" in row.selector else f" with firmware {row.versions[0].major}.x"
     ruled_out = " (unsupported)" if row.kind == "unsupported" else ""
-    stack = f"{row.stack} " if row.stack and row.drivers else ""
-    return f"{describe(row.selector)}{majors} under {stack}{row.release}{ruled_out}"
+    driver = row.drivers and Driver(row.drivers[0].line, row.drivers[0].module_build)
+    return f"{describe(row.selector)}{majors} under {' '.join(map(str, filter(None, (row.stack, driver))))}{ruled_out}"
 
 
 def _items(variables: Variables) -> Iterator[tuple[str, Any]]:

@@ -21,16 +21,28 @@ from .variables import PREFIX, BadPolicy, base_name, names_of
 
 _GROUPS: dict[type, frozenset[str]] = {kind: frozenset(names_of(kind)) for kind in (Settings, Particulars, Policy)}
 NAMES = frozenset().union(*_GROUPS.values())
+# What a verdict hangs on, so that a variable which only looks like one of these would pass hosts unjudged.
+_JUDGED_LISTS = ("firmware_images", "firmware", "matrix", "nvconfig", "sriov", "expect", "exclude", "rules", "waivers")
+_JUDGED_SINGLES = ("driver", "iommu", "kernel_args")
 _MOST_PROBLEMS_SHOWN = 30
 
 
 def concerns_us(name: str) -> bool:
-    return name.startswith(PREFIX) and (base_name(name) in NAMES or bool(_meant(name)))
+    return name.startswith(PREFIX) and (base_name(name) in NAMES or bool(_mend(name)))
 
 
-def _meant(name: str) -> str | None:
-    """Other software has fabric_ variables too, so only a near miss counts as a misspelling."""
-    return closest(base_name(name).lower(), NAMES, cutoff=0.87)
+def _mend(name: str) -> str | None:
+    """Other software has fabric_ variables too (fabric_vlan, fabric_roles), so only a near miss counts as a slip."""
+    stem = base_name(name).removeprefix(PREFIX).lower()
+    known = sorted(known.removeprefix(PREFIX) for known in NAMES if known.startswith(PREFIX + stem[:1]))
+    meant = next((one for one in known if sorted(one) == sorted(stem)), None) or closest(stem, known, cutoff=0.82)
+    if meant:
+        return f"Did you mean {PREFIX}{meant}?"
+    for variable in _JUDGED_LISTS + _JUDGED_SINGLES:
+        if stem.startswith(f"{variable}_"):
+            kin = f"{PREFIX}{variable}_{stem.removeprefix(variable)}, with two underscores"
+            return f"Set {kin if variable in _JUDGED_LISTS else PREFIX + variable}; or give it another prefix."
+    return None
 
 
 def _part(variables: Data, kind: type) -> Data:
@@ -79,12 +91,17 @@ def validate(fleet: Mapping[str, Data], shared: Data, start: float, check: Calla
         knowledge = load_knowledge(read_settings(shared, start))
     result = Validated({}, {}, {})
     sharers: dict[str, list[str]] = defaultdict(list)
+    keys: dict[tuple[tuple[str, int], ...], str] = {}
     for host, variables in fleet.items():
         for name in variables:
             if base_name(name) not in NAMES:
-                problems.add(f"{name} is not a variable of rdma.fabric. Did you mean {_meant(name)}?", [host])
+                problems.add(f"{name} is not a variable of rdma.fabric. {_mend(name)}", [host])
         own = _part(variables, Policy)
-        key = hashlib.sha256(json.dumps(own, sort_keys=True).encode()).hexdigest()
+        # The hosts of a group hold the very same objects, so a large policy is digested once.
+        objects = tuple((name, id(value)) for name, value in own.items())
+        if objects not in keys:
+            keys[objects] = hashlib.sha256(json.dumps(own, sort_keys=True).encode()).hexdigest()
+        key = keys[objects]
         result.variables[key] = own
         sharers[key].append(host)
         with problems.of([host]):

@@ -8,7 +8,7 @@ from dataclasses import fields
 from typing import Any, TypeVar
 
 from ...module_utils.errors import FabricError
-from ..reading.entries import BadValue, at, shown
+from ..reading.entries import BadValue, at, shown, without_secrets
 from ..reading.selectors import Selective, describe
 
 PREFIX = "fabric_"
@@ -19,7 +19,7 @@ Picking = TypeVar("Picking", bound=Selective)
 
 class BadPolicy(FabricError):
     def __init__(self, problems: Iterable[str]) -> None:
-        self.problems = list(problems)
+        self.problems = list(map(without_secrets, problems))
         super().__init__("\n".join(self.problems))
 
 
@@ -91,11 +91,17 @@ class Variables:
         """Read entries of which one governs a card, so that two with the same selector must agree."""
         return self.agreeing(self.read_each(self.items(name), read), lambda entry: describe(entry.selector))
 
-    def agreeing(self, entries: list[tuple[str, Value]], subject: Callable[[Value], str]) -> tuple[Value, ...]:
+    def agreeing(
+        self,
+        entries: list[tuple[str, Value]],
+        subject: Callable[[Value], str],
+        demand: Callable[[Value], object] = lambda entry: entry,
+    ) -> tuple[Value, ...]:
+        """Keep one entry for each subject, and note those that demand something else of it."""
         first: dict[str, tuple[str, Value]] = {}
         for place, entry in entries:
             earlier_place, earlier = first.setdefault(subject(entry), (place, entry))
-            if earlier != entry:
+            if demand(earlier) != demand(entry):
                 self._problems.append(
                     f"{place}: it conflicts with {earlier_place}, as both are for {subject(entry)}. "
                     "Keep one, or give one a more specific selector."

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 from ...module_utils.machine import Data
@@ -24,12 +24,18 @@ class Vocabulary:
     """The rules that a host can meet, each with the advisories that it can cite."""
 
     def __init__(self, knowledge: Knowledge, site_rules: Iterable[Advisory]) -> None:
-        self._advisories: dict[str, dict[str, str]] = {name: {} for name in RULES}
-        for advisory in (*knowledge.advisories, *site_rules):
-            names = self._advisories.setdefault(advisory.rule, {})
+        self._knowledge = knowledge
+        self._site_rules = tuple(site_rules)
+
+    @cached_property
+    def _advisories(self) -> dict[str, dict[str, str]]:
+        rules: dict[str, dict[str, str]] = {name: {} for name in RULES}
+        for advisory in (*self._knowledge.advisories, *self._site_rules):
+            names = rules.setdefault(advisory.rule, {})
             names.update({advisory.advisory.upper(): advisory.advisory} if advisory.advisory else {})
-        for bulletin in knowledge.bulletins:  # a finding cites its bulletin by the first of its CVEs
-            self._advisories["firmware-vulnerable"].update(dict.fromkeys(bulletin.advisories, bulletin.advisories[0]))
+        for bulletin in self._knowledge.bulletins:  # a finding cites its bulletin by the first of its CVEs
+            rules["firmware-vulnerable"].update(dict.fromkeys(bulletin.advisories, bulletin.advisories[0]))
+        return rules
 
     def rule(self, value: Any) -> str:
         name = values.text(value)

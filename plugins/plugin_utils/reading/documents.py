@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import csv
 import io
+import itertools
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,12 +13,15 @@ from typing import Any
 
 import yaml
 
-from .entries import BadValue
+from .entries import BadValue, at, shown, suggestion
 
 SIZE_LIMIT = 8 * 1024 * 1024
 DEPTH_LIMIT = 20
 ITEM_LIMIT = 200_000
+ROW_LIMIT = 20_000
 _HEADER_ROWS_SEARCHED = 20
+_ANNOTATIONS = ("note", "comment", "remark", "owner", "date", "ticket")
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -47,27 +51,60 @@ def read_text(path: Path, limit: int = SIZE_LIMIT) -> str:
 
 def read_yaml(path: Path) -> Any:
     text = read_text(path)
-    if _bracket_depth(text) > DEPTH_LIMIT:  # the C parser would overflow its stack
-        raise BadValue(f"{path} is nested more than {DEPTH_LIMIT} deep. Check its brackets.")
-    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     try:
-        return plain(yaml.load(text, Loader=loader))  # noqa: S506 (both loaders are safe ones)
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        with at(str(path)):
+            _check_structure(text)
+            return plain(parse_yaml(text))
+    except (yaml.YAMLError, ValueError) as error:
         raise BadValue(f"{path} is not valid YAML: {' '.join(str(error).split())}. Mend that line.") from None
 
 
-def _bracket_depth(text: str) -> int:
-    return max((len(run) for run in re.findall(r"[\[{]+", re.sub(r"[^\[\]{}]+", "", text))), default=0)
+def parse_yaml(text: str) -> Any:
+    """Parse with no limits, which is for the collection's own files."""
+    return yaml.load(text, Loader=_LOADER)  # noqa: S506 (both loaders are safe ones)
+
+
+def _check_structure(text: str) -> None:
+    """Refuse what would overflow the C parser's stack, and a repeated key, of which YAML keeps only the last."""
+    levels: list[list[Any]] = [[]]
+    count = 0
+    for event in yaml.parse(text, Loader=_LOADER):
+        if isinstance(event, yaml.NodeEvent):
+            count += 1
+            _check_limits(len(levels) - 1, count)
+            levels[-1].append(event)
+        if isinstance(event, yaml.CollectionStartEvent):
+            levels.append([])
+        elif isinstance(event, yaml.SequenceEndEvent):
+            levels.pop()
+        elif isinstance(event, yaml.MappingEndEvent):
+            _check_keys(levels.pop()[::2])
+
+
+def _check_keys(keys: list[Any]) -> None:
+    seen = set()
+    for key in (key for key in keys if isinstance(key, yaml.ScalarEvent)):
+        if key.value in seen:
+            line = key.start_mark.line + 1 if key.start_mark else "?"
+            raise BadValue(
+                f"line {line} repeats the key {shown(key.value)}. Keep one, or begin a new entry with a dash."
+            )
+        seen.add(key.value)
+
+
+def _check_limits(depth: int, count: int) -> None:
+    if depth > DEPTH_LIMIT:
+        raise BadValue(f"it is nested more than {DEPTH_LIMIT} deep. Check its brackets and indentation.")
+    if count > ITEM_LIMIT:
+        raise BadValue(f"it has more than {ITEM_LIMIT:,} values. Use wildcards, or split it among groups.")
 
 
 def plain(value: Any) -> Any:
     """Copy a value into JSON's types, without Ansible's wrappers and within the limits of size and depth."""
-    budget = [ITEM_LIMIT]
+    counter = itertools.count(1)
 
     def copy(item: Any, depth: int) -> Any:
-        budget[0] -= 1
-        if depth > DEPTH_LIMIT or budget[0] < 0:
-            raise BadValue(f"it is nested over {DEPTH_LIMIT} deep, or has over {ITEM_LIMIT} values. Make it smaller.")
+        _check_limits(depth, next(counter))
         if item is None or isinstance(item, bool):
             return item
         if isinstance(item, int | float):
@@ -84,12 +121,14 @@ def plain(value: Any) -> Any:
 def read_table(path: Path, columns: Mapping[str, str]) -> list[tuple[int, dict[str, str]]]:
     """Return a CSV file's rows with their line numbers. `columns` maps each accepted heading to its key."""
     text = read_text(path)
+    if len(re.findall(r"\w.*", text)) > ROW_LIMIT:
+        raise BadValue(f"{path} has more than {ROW_LIMIT:,} rows. Check that it is the right file.")
     for delimiter in ",;\t|":
         rows = _rows(path, text, delimiter)
         for position, (_line, cells) in enumerate(rows[:_HEADER_ROWS_SEARCHED]):
             names = [re.sub(r"[^a-z0-9]+", "_", cell.lower()).strip("_") for cell in cells]
             if sum(name in columns for name in names) >= 2:
-                return _records(path, [columns.get(name, name) for name in names], rows[position:])
+                return _records(path, _keys(path, names, columns), rows[position:])
     wanted = ", ".join(dict.fromkeys(columns.values()))
     raise BadValue(f"{path} has no header row. Add one that names its columns, out of: {wanted}.")
 
@@ -108,11 +147,23 @@ def _cell(cell: str) -> str:
     return re.sub(r"^'|^=\"(.*)\"$", r"\1", cell.strip(" \t\r\n\xa0\ufeff\u200b\x1a")).strip()
 
 
+def _keys(path: Path, headings: list[str], columns: Mapping[str, str]) -> list[str]:
+    """A misspelt heading is an error, since dropping its column could widen every row."""
+    keys = [columns.get(heading, "") for heading in headings]
+    for heading, key in zip(headings, keys, strict=True):
+        if heading and not key and not heading.startswith(_ANNOTATIONS):
+            mend = suggestion(heading, dict.fromkeys(columns.values()))
+            raise BadValue(
+                f"{path} has a column {shown(heading)}, which is not known. {mend} "
+                "One whose heading begins with Note is ignored."
+            )
+        if key and keys.count(key) > 1:
+            raise BadValue(f"{path} has two columns for {key}. Keep one.")
+    return keys
+
+
 def _records(path: Path, keys: list[str], rows: list[tuple[int, list[str]]]) -> list[tuple[int, dict[str, str]]]:
     (_line, header), *body = rows
-    for key in filter(None, keys):
-        if keys.count(key) > 1:
-            raise BadValue(f"{path} has two columns for {key}. Keep one.")
     records = []
     for line, cells in body:
         if any(cells[len(keys) :]):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar, overload
@@ -11,6 +12,8 @@ from ...module_utils.errors import FabricError
 
 Value = TypeVar("Value")
 Default = TypeVar("Default")
+_LOGIN = re.compile(r"""(?<![^\s'"])[^\s'":]+:\S*@""")
+_QUERY = re.compile(r"""(?<=\w)\?[\w%.-]+=[^\s'"]*""")
 
 
 class BadValue(FabricError):
@@ -25,8 +28,13 @@ def at(place: str) -> Iterator[None]:
         raise BadValue(f"{place}: {problem}") from None
 
 
+def without_secrets(text: str) -> str:
+    """Hide the login and the query of a URL, which a slip can put into any value."""
+    return _QUERY.sub("?***", _LOGIN.sub("***@", text))
+
+
 def shown(value: Any) -> str:
-    text = repr(value)
+    text = without_secrets(repr(value))
     return text if len(text) <= 80 else f"{text[:77]}..."
 
 

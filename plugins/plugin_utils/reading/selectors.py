@@ -71,13 +71,15 @@ def choose(entries: Iterable[Chosen], adapter: Data, pf: Data | None = None) -> 
     possible = [(entry, verdict) for entry, verdict in verdicts if verdict is not False]
     if not possible:
         return None
-    best = max(specificity(entry.selector) for entry, _verdict in possible)
-    leaders = [(entry, verdict) for entry, verdict in possible if specificity(entry.selector) == best]
+    leaders = possible
+    if len(possible) > 1:
+        best = max(specificity(entry.selector) for entry, _verdict in possible)
+        leaders = [(entry, verdict) for entry, verdict in possible if specificity(entry.selector) == best]
     winner = leaders[0][0]
     for entry, verdict in leaders:
         if verdict is None:
             raise Undecided(f"the entry for {describe(entry.selector)} may pick this card, but that value is unread")
-        if replace(entry, selector=winner.selector) != winner:
+        if entry is not winner and replace(entry, selector=winner.selector) != winner:
             raise Undecided(
                 f"the entries for {describe(winner.selector)} and for {describe(entry.selector)} "
                 "both pick this card, and disagree"

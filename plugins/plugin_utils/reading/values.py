@@ -87,6 +87,17 @@ def several(read: Callable[[Any], Value]) -> Callable[[Any], tuple[Value, ...]]:
     return lambda value: tuple(map(read, value if isinstance(value, list) else [value]))
 
 
+def some(read: Callable[[Any], tuple[Value, ...]]) -> Callable[[Any], tuple[Value, ...]]:
+    """Refuse an empty list, where it would silently widen or drop a rule."""
+
+    def read_some(value: Any) -> tuple[Value, ...]:
+        if value == []:
+            raise BadValue("the list is empty. Give it a value, or remove the key.")
+        return read(value)
+
+    return read_some
+
+
 def words(read: Callable[[Any], Value]) -> Callable[[Any], tuple[Value, ...]]:
     """Read a list, or text with commas, which is all that `-e name=a,b` can give."""
     return lambda value: several(read)(value.split(",") if isinstance(value, str) else value)
@@ -94,7 +105,10 @@ def words(read: Callable[[Any], Value]) -> Callable[[Any], tuple[Value, ...]]:
 
 def path(value: Any) -> Path:
     """Read a path on the controller. A relative one starts at the working directory."""
-    return Path(os.path.expanduser(text(value))).absolute()
+    name = text(value)
+    if "://" in name or "\0" in name:
+        raise BadValue(f"{shown(name)} is not a path. Name a file or folder on the controller.")
+    return Path(os.path.expanduser(name)).absolute()
 
 
 def date(value: Any) -> datetime.date:
@@ -128,8 +142,10 @@ def firmware(value: Any, of_family: str | None = None) -> Firmware:
     if not version:
         raise BadValue(f'{shown(value)} is not a firmware version. Give all three numbers in quotes: "16.35.8002".')
     major = families.FAMILIES[of_family].firmware_major if of_family else None
+    other = families.by_firmware_major(version.major)
+    if not (of_family or other):
+        raise BadValue(f"{version} begins with a number that no known family has. Correct it, or name the family.")
     if major and major != version.major:
-        other = families.by_firmware_major(version.major)
         raise BadValue(
             f"{version} is firmware for {other.title if other else 'another chip'}, not for "
             f"{families.title(of_family)}, whose versions begin with {major}. Correct the version or the family."
@@ -164,6 +180,8 @@ def device(value: Any) -> str:
         guess = f"{bus // 60:04d}:{bus % 60:02d}:{slot:02d}.{round(value % 1 * 10)}"
         raise BadValue(f'YAML read this PCI address as the number {value}. Put it in quotes: "{guess}".')
     name = text(value)
+    if re.search(r"[\s,]", name):
+        raise BadValue(f"{shown(name)} is more than one device. Give each an entry of its own, or use a wildcard.")
     if ":" in name and not has_wildcard(name) and not spell_pci(name):
         raise BadValue(f'{shown(name)} is not a PCI address. Write it like "0000:af:00.0", or "0000:af:00.*".')
     return spell_pci(name) or name
