@@ -248,6 +248,7 @@ class Host(Record):
     binds = []  # real paths to show read-only at the same place
     environment = {}
     bootloader = None  # plain data for bootloaders.py
+    package_manager = None  # apt or dnf, the real ones: see packaging.py
     reachable = True
     reboot_seconds = 0.5
     comes_back = True  # from a reboot

@@ -7,7 +7,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from . import catalog, render, toolchain, tools
+from . import catalog, packaging, render, toolchain, tools
 
 REPOSITORY = toolchain.HERE.parent.parent
 OWN_PYTHON = os.path.realpath(sys.executable)
@@ -86,6 +86,8 @@ def create(root, host):
     put(root, "/.sim/bin/standin", _STANDIN, 0o755)
     if host.sudo:
         put(root, "/usr/bin/sudo", _SUDO, 0o755)
+    if host.package_manager:
+        packaging.link_tools(root, host)
     _install(root, host)
 
 
@@ -128,13 +130,17 @@ def _install(root, host):
         put(root, path, content)
     if loaders := tools.bootloaders(host):
         loaders.install(host, str(root))
-    for path, content in host.files.items():
+    own_files = host.files
+    if host.package_manager:
+        packaging.add_kernel(root, host, host.kernel)
+        own_files = packaging.files(host) | own_files
+    for path, content in own_files.items():
         if render.is_kernels(path):
             continue
         if content is None:
             Path(f"{root}{path}").unlink(missing_ok=True)
         else:
-            put(root, path, *(content if isinstance(content, list) else [content]))
+            put(root, path, *(content if isinstance(content, list | tuple) else [content]))
 
 
 def _release_files(host):
@@ -149,6 +155,8 @@ def _release_files(host):
 def forget(root, host):
     """Lose what a reboot loses."""
     root = Path(root)
+    if host.package_manager:
+        host.driver = packaging.driver_at_boot(root, host)
     for folder in _VOLATILE + _IN_THE_IMAGE * host.stateless:
         shutil.rmtree(root / folder)
     if host.stateless:

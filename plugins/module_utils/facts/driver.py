@@ -12,10 +12,11 @@ from .survey import Survey
 STORAGE_MODULES = (
     "ib_iser", "ib_isert", "ib_srp", "ib_srpt", "ko2iblnd", "nvme_rdma", "nvmet_rdma", "rpcrdma", "svcrdma", "xprtrdma",
 )  # fmt: skip
+DRIVER_CONTAINER = "/run/mellanox/drivers"
+PLACEHOLDER = "dummy kernel module"
 _CORE_MODULES = ("mlx5_core", "mlx4_core", "mlx4_en", "mlx5_ib", "mlx4_ib")
 _RDMA_MODULE = re.compile(r"mlx|ib_|rdma_")
-_FIRST_DOCA_ONLY_LINE = (25, 1)
-_DRIVER_CONTAINER = "/run/mellanox/drivers"
+FIRST_DOCA_ONLY_LINE = (25, 1)
 
 Stack = Tuple[Optional[str], Optional[str]]
 
@@ -55,7 +56,7 @@ def _installed(survey: Survey) -> Stack:
     return release.stack, release.version
 
 
-def _vendor_version(text: Optional[str]) -> Optional[str]:
+def vendor_version(text: Optional[str]) -> Optional[str]:
     """In-tree modules have versions too (5.0-0, 2.2-1), but never with a build of three numbers."""
     word = next(iter((text or "").split()), None)
     version = parse_driver(word)
@@ -66,7 +67,7 @@ def _loaded(machine: Machine, modules: List[str], installed_stack: Optional[str]
     cores = [module for module in _CORE_MODULES if module in modules]
     if not cores:
         return None, None
-    versions = (_vendor_version(machine.value(f"/sys/module/{module}/version")) for module in cores)
+    versions = (vendor_version(machine.value(f"/sys/module/{module}/version")) for module in cores)
     version = next(filter(None, versions), None)
     out_of_tree = "O" in (machine.value(f"/sys/module/{cores[0]}/taint") or "")
     from_vendor = installed_stack not in (None, "inbox")
@@ -74,7 +75,7 @@ def _loaded(machine: Machine, modules: List[str], installed_stack: Optional[str]
         return "inbox", None
     # The vendor's stacks share their modules, so a module alone does not tell which one it came from.
     release = parse_driver(version)
-    if release and release.line >= _FIRST_DOCA_ONLY_LINE:
+    if release and release.line >= FIRST_DOCA_ONLY_LINE:
         return "doca", version
     return installed_stack if from_vendor else "mlnx_ofed", version
 
@@ -82,19 +83,19 @@ def _loaded(machine: Machine, modules: List[str], installed_stack: Optional[str]
 def _installed_without_ofed_info(survey: Survey, modules: List[str], loaded: Stack) -> Stack:
     """Slim DOCA profiles, MLNX_EN and driver containers bring vendor modules and no ofed_info."""
     machine = survey.machine
-    if machine.entries(_DRIVER_CONTAINER):
+    if machine.entries(DRIVER_CONTAINER):
         return loaded
     core = next(module for module in _CORE_MODULES if module in modules)
     on_disk = survey.attempt("modinfo", None, lambda: modinfo.field(machine, core, "version"))
     if on_disk is None:
         return None, None
-    version = _vendor_version(on_disk)
+    version = vendor_version(on_disk)
     return (loaded[0], version) if version else ("inbox", None)
 
 
 def _is_placeholder(survey: Survey, module: str) -> bool:
     description = survey.attempt("modinfo", None, lambda: modinfo.field(survey.machine, module, "description"))
-    return "dummy kernel module" in (description or "")
+    return PLACEHOLDER in (description or "")
 
 
 def _telemetry_packages(survey: Survey) -> Optional[List[str]]:

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ...module_utils.driver.history import spell
 from ...module_utils.versions import compare, parse_driver
 from ..case import Case
 from ..findings import Finding, finding
 from ..knowledge.releases import Releases
 from ..policy.driver import DriverPolicy
+from .driver_files import flaws, uses_the_driver
 from .unread import unread
 
 
 def check(case: Case) -> Iterator[Finding]:
-    if not case.facts["adapters"]:
+    if not uses_the_driver(case):
         return
     driver = case.facts["driver"]
     if not driver["stack"]:
@@ -32,8 +34,8 @@ def check(case: Case) -> Iterator[Finding]:
         yield from _policy(case, case.policy.driver)
 
 
-def spell(stack: str | None, version: str | None) -> str:
-    return f"{stack} {version}" if version else str(stack)
+def _loading(case: Case) -> str:
+    return "Mend what driver-lost-at-reboot reports, and only then reboot." if flaws(case) else "Reboot, to load it."
 
 
 def installed_is_loaded(case: Case) -> bool:
@@ -47,8 +49,8 @@ def installed_is_loaded(case: Case) -> bool:
 def _not_loaded(case: Case) -> Finding:
     driver = case.facts["driver"]
     installed, loaded = spell(driver["stack"], driver["installed"]), spell(driver["loaded_stack"], driver["loaded"])
-    remedy = "Reboot, to load it."
-    if driver["loaded_stack"] == "inbox":
+    remedy = _loading(case)
+    if driver["loaded_stack"] == "inbox" and not flaws(case):
         remedy += " If the host has rebooted since the install, build the driver's modules for the running kernel."
     message = f"The installed driver is {installed}, and the loaded one is {loaded}."
     return finding("driver-not-loaded", None, message, remedy, expected=installed, actual=loaded)
@@ -76,19 +78,24 @@ def _rest(have: tuple[int, ...], want: tuple[int, ...]) -> int:
     return compare(have, want) if have[:3] == want[:3] else 0
 
 
-def _policy(case: Case, policy: DriverPolicy) -> Iterator[Finding]:
-    driver, releases = case.facts["driver"], case.knowledge.releases
-    running = (driver["loaded_stack"], driver["loaded"])
+def running_driver(case: Case) -> tuple[str | None, str | None]:
+    driver = case.facts["driver"]
     if not driver["loaded_stack"] or (driver["stack"] and installed_is_loaded(case)):
-        running = (driver["stack"], driver["installed"])  # the same driver, with its full version
+        return driver["stack"], driver["installed"]  # the same driver, with its full version
+    return driver["loaded_stack"], driver["loaded"]
+
+
+def _policy(case: Case, policy: DriverPolicy) -> Iterator[Finding]:
+    driver, releases, running = case.facts["driver"], case.knowledge.releases, running_driver(case)
     if not running[0] or satisfies(policy, *running, releases):
         return
     stored = satisfies(policy, driver["stack"], driver["installed"], releases)
+    cure = f"Put {policy} into the node's image" if case.system["stateless"] else f"Install {policy}"
     yield finding(
         "driver-policy",
         None,
         f"The driver is {spell(*running)}, and the policy asks for {policy}.",
-        "It is installed. Reboot, to load it." if stored else f"Install {policy}, and reboot.",
+        f"It is installed. {_loading(case)}" if stored else f"{cure}, and reboot.",
         expected=policy,
         actual=spell(*running),
         cure="activation" if stored else "driver",

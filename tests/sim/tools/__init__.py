@@ -42,7 +42,9 @@ def installed(host):
     names = set(_MODULES)
     if host.mft:
         names = names - set(MFT_NAMES.values()) | set(MFT_NAMES)
-    if host.driver.stack == "inbox":
+    if host.package_manager:
+        names -= {"ofed_info", "modinfo"}
+    elif host.driver.stack == "inbox":
         names.remove("ofed_info")
     if loaders := bootloaders(host):
         names |= set(loaders.installed(host))

@@ -1,0 +1,106 @@
+"""The vendor's package names, and which of them an installation asks for."""
+
+import re
+from typing import Dict, List, NamedTuple
+
+from ..errors import Refused
+from ..machine import Data
+from .manager import FIRMWARE_UPDATER, Manager
+from .order import Order
+
+PROFILES = {"doca": "doca-ofed", "mlnx_ofed": "mlnx-ofed-basic", "mlnx_en": "mlnx-en-eth-only"}
+# It holds ofed_info, and its version names the release: 24.10-OFED.24.10.3.2.5.
+_SCRIPTS = "ofed-scripts"
+_WITH_DKMS = ("mlnx-ofed-kernel-dkms", "mlnx-ofa_kernel-dkms", "mlnx-en-dkms")
+_STORAGE = {
+    "nvme_rdma": "mlnx-nvme",
+    "nvmet_rdma": "mlnx-nvme",
+    "rpcrdma": "mlnx-nfsrdma",
+    "svcrdma": "mlnx-nfsrdma",
+    "xprtrdma": "mlnx-nfsrdma",
+    "ib_iser": "iser",
+    "ib_isert": "isert",
+    "ib_srp": "srp",
+}
+_PROFILE = re.compile(r"mlnx-(ofed|en)-(?!kernel-(dkms|utils|modules)|dkms|utils|modules)")
+_RDMA_USERLAND = re.compile(r"doca-|libibverbs|ibverbs-|lib(rdmacm|ibumad|ibmad|ibnetdisc|mlx)|rdma-core|rdmacm-")
+
+
+class Selection(NamedTuple):
+    """`spares` are the new builds of what a replacement removes, of which the profile may need any."""
+
+    requests: List[str]
+    spares: List[str]
+    to_rebuild: List[str]
+
+
+def is_vendors(name: str, version: str) -> bool:
+    return "mlnx" in f"{name} {version}".lower() or "OFED" in version
+
+
+def may_be_removed(name: str, version: str) -> bool:
+    return is_vendors(name, version) or bool(_RDMA_USERLAND.match(name))
+
+
+def _builds_of(module: str) -> List[str]:
+    """Name the packages that may hold a storage module: for DKMS, built by the vendor, or built by the site."""
+    base = _STORAGE.get(module)
+    return [f"{base}-dkms", f"kmod-{base}", f"{base}-modules", base] if base else []
+
+
+def for_tools(manager: Manager, tools: List[str]) -> List[str]:
+    return list(dict.fromkeys(name for tool in tools for name in manager.TOOLS[tool]))
+
+
+def select(manager: Manager, order: Order, files: Data, kernels: List[str], replacing: bool) -> Selection:
+    """Choose the packages, or refuse if the repository lacks one. `kernels` are those without headers."""
+    present = [name for name, version in manager.installed().items() if is_vendors(name, version)]
+    present = [name for name in present if name != FIRMWARE_UPDATER and not (replacing and _PROFILE.match(name))]
+    tools = for_tools(manager, [*order.tools, *["rdma-core"] * (order.stack == "inbox")])
+    profile = order.profile or PROFILES.get(order.stack or "", "rdma-core")
+    storage = [name for module in files["storage_in_use"] for name in _builds_of(module)]
+    offered = manager.offered([profile, _SCRIPTS, *_WITH_DKMS, *storage, *present, *tools])
+    names = [profile, *tools]
+    if order.stack != "inbox":
+        _check_release(order, profile, offered)
+        names += [_SCRIPTS, *_storage_packages(order, files, offered)]
+    supplied = [request for module in files["third_party"] for request in order.module_packages[module]]
+    supplied += [request for module in files["storage_in_use"] for request in order.module_packages.get(module, [])]
+    builds = order.stack != "inbox" and any(name in offered for name in _WITH_DKMS)
+    headers = [request for kernel in kernels if builds for request in manager.headers(kernel)]
+
+    def spelt(some: List[str]) -> List[str]:
+        return [manager.exactly(name, offered[name]) if name in offered else name for name in dict.fromkeys(some)]
+
+    followers = [name for name in present if name in offered and name not in names]
+    return Selection(
+        requests=[*headers, *spelt(names if replacing else names + followers), *supplied],
+        spares=spelt(followers) if replacing else [],
+        to_rebuild=[request for request in supplied if "dkms" in request],
+    )
+
+
+def _check_release(order: Order, profile: str, offered: Dict[str, str]) -> None:
+    for name in (profile, _SCRIPTS):
+        if name not in offered:
+            raise Refused(f"The source has no package {name}. Check that it is {order.stack} for this distribution.")
+    release = offered[_SCRIPTS].partition("OFED.")[2].partition("-")[0]
+    if not order.is_release(release):
+        raise Refused(
+            f"The source offers {_SCRIPTS} {offered[_SCRIPTS]}, which is not of {order.title}. "
+            "Name the repository or archive of that very release."
+        )
+
+
+def _storage_packages(order: Order, files: Data, offered: Dict[str, str]) -> List[str]:
+    names = []
+    for module in files["storage_in_use"]:
+        if module not in order.module_packages:
+            builds = [name for name in _builds_of(module) if name in offered]
+            if not builds:
+                raise Refused(
+                    f"{module} is in use, and the source has no package of it, so it would stop working. "
+                    f"Name one, as in module_packages: {{{module}: [PACKAGE]}}."
+                )
+            names.append(builds[0])
+    return names

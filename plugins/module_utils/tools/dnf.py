@@ -1,0 +1,84 @@
+"""dnf and rpm, with a cache of their own."""
+
+from typing import Dict, List, Sequence
+
+from ..driver.manager import FIRMWARE_UPDATER, WORK, Manager, carry_out, empty_folder, reason
+from ..errors import Refused
+
+_FOLDER = f"{WORK}/dnf"
+_ID = "rdma-fabric-driver"
+_SETTINGS = (
+    f"reposdir=/etc/yum.repos.d,{_FOLDER}",
+    f"cachedir={WORK}/downloads",
+    "keepcache=1",
+    "install_weak_deps=0",
+    "skip_if_unavailable=1",
+)
+
+
+def _versions(listing: str) -> Dict[str, str]:
+    return {row[0]: row[1] for row in map(str.split, listing.splitlines()) if len(row) == 2}
+
+
+class Dnf(Manager):
+    TOOLS = {  # noqa: RUF012
+        "mstflint": ["mstflint"],
+        "ibv_devinfo": ["libibverbs-utils"],
+        "rping": ["librdmacm-utils"],
+        "rdma-core": ["rdma-core", "libibverbs"],
+    }
+
+    def _command(self, *arguments: str) -> List[str]:
+        settings = _SETTINGS if self.repository else (*_SETTINGS, "*.gpgcheck=1")
+        options = [f"--setopt={setting}" for setting in settings]
+        return ["dnf", "--assumeyes", f"--exclude={FIRMWARE_UPDATER}", *options, *arguments]
+
+    def refresh(self) -> None:
+        empty_folder(_FOLDER)
+        repository = self.repository
+        if repository:
+            lines = [
+                f"[{_ID}]",
+                "name=RDMA driver",
+                f"baseurl={repository.url}",
+                f"gpgcheck={int(bool(repository.key))}",
+            ]
+            lines += ["priority=1", "module_hotfixes=1", "skip_if_unavailable=0"]
+            if repository.key:
+                self.machine.write_file(f"{_FOLDER}/key.asc", repository.key.encode())
+                lines.append(f"gpgkey=file://{_FOLDER}/key.asc")
+            self.machine.write_file(f"{_FOLDER}/driver.repo", "\n".join(lines).encode() + b"\n")
+        output = self.ask(self._command("makecache", "--refresh"))
+        if output.status:
+            raise Refused(f"dnf does not accept the repository: {reason(output)} Check its url.")
+
+    def installed(self) -> Dict[str, str]:
+        return _versions(self.ask(["rpm", "-qa", "--qf", "%{NAME} %{EVR}\n"]).checked().stdout)
+
+    def offered(self, names: Sequence[str]) -> Dict[str, str]:
+        return self._newest(*([f"--repo={_ID}"] if self.repository else []), *names)
+
+    def _newest(self, *arguments: str) -> Dict[str, str]:
+        query = self._command("--quiet", "repoquery", "--latest-limit=1", "--qf", "%{name} %{evr}\n", *arguments)
+        return _versions(self.ask(query).checked().stdout)
+
+    def exactly(self, name: str, version: str) -> str:
+        return f"{name}-{version}"
+
+    def headers(self, kernel: str) -> List[str]:
+        return [self.exactly(*found) for found in self._newest(f"kernel-devel-{kernel}").items()]
+
+    def download(self, requests: Sequence[str], replacing: bool) -> None:
+        """dnf checks each package's signature as it downloads, and removes none unless it is told that it may."""
+        erasing = ["--allowerasing"] if replacing else []
+        carry_out(self.machine, "download", self._command("install", "--downloadonly", *erasing, *requests))
+        present = {self.exactly(*package) for package in self.installed().items()} if replacing else set()
+        again = sorted(present.intersection(requests))
+        if again:
+            carry_out(self.machine, "download", self._command("reinstall", "--downloadonly", *again))
+
+    def install(self, requests: Sequence[str]) -> None:
+        carry_out(self.machine, "install", self._command("install", *requests))
+
+    def reinstall(self, requests: Sequence[str]) -> None:
+        carry_out(self.machine, "rebuild", self._command("reinstall", *requests))
