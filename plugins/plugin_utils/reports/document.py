@@ -27,6 +27,7 @@ def host_entry(groups: Sequence[str], policy: Policy, facts: Data | None, findin
             "firmware": dict(_wanted_firmware(policy, facts)),
             "driver": policy.driver and str(policy.driver),
             "iommu": policy.iommu,
+            "kernel_args": policy.kernel_args and str(policy.kernel_args),
         },
         "findings": [as_data(found) for found in findings],
         "plan": [],

@@ -79,8 +79,15 @@ def label(found: Data) -> str:
     return "waived" if found["waived"] else "unknown" if found["unknown"] else str(found["severity"])
 
 
+def as_done(step: Data) -> Data:
+    """Drop what a step that was made said of its activation: what still needs one is pending."""
+    return {**step, "note": None, "done": True, **({} if step["action"] == "activate" else {"activation": "none"})}
+
+
 def steps(hosts: Mapping[str, Data], part: str) -> list[Fold]:
     """Fold the steps in one part of each host's entry: plan, pending or changes."""
+    if part == "changes":
+        hosts = {name: {part: list(map(as_done, host[part]))} for name, host in hosts.items()}
     keys = ("action", "from", "to", "activation", "blocked", "note", "image")
     folds = _fold(hosts, part, lambda step: tuple(map(step.get, keys)))
     return sorted(folds, key=lambda one: bool(one.first["blocked"]))

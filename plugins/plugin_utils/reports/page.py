@@ -1,10 +1,133 @@
-"""report.html."""
+"""report.html: one file that needs no network. assets/page.js draws it from the data that is gathered here."""
 
+from __future__ import annotations
+
+import base64
+import hashlib
+import json
+from collections.abc import Iterator
 from html import escape
+from pathlib import Path
+from string import Template
 
-from . import summary
+from ...module_utils.machine import Data
+from . import files, folding, news, page_hosts, summary
+from .folding import Fold, label, where
+from .page_hosts import as_text
+from .ranges import fold
+from .text import counted, printable
 from .view import View
+
+_ASSETS = Path(__file__).with_name("assets")
+_RUNS = {"audit": "Audit", "check": "Audit and plan", "remediate": "Rollout", "rollback": "Rollback"}
+_WIDTH = 60
+_SHOWN_OF_A_FOLD = ("rule", "advisory", "message", "remedy", "waiver", "cure", "source")
 
 
 def render(view: View) -> str:
-    return "<pre>" + escape("\n".join(text for text, _tone in summary.lines(view, "report.json"))) + "</pre>"
+    report = view.report
+    style, script, page = ((_ASSETS / f"page.{kind}").read_text("utf-8") for kind in ("css", "js", "html"))
+    headline, tone = _headline(view)
+    run = (
+        f"Merged from {counted(len(report['merged']), 'run')}" if report["merged"] else _RUNS.get(report["mode"], "Run")
+    )
+    texts = {
+        "headline": headline,
+        "totals": view.totals,
+        "run": f"{run}, {report['generated'].replace('T', ' ').replace('Z', ' UTC')}",
+        "verdict": view.verdict,
+        "knowledge": view.knowledge,
+    }
+    # Shown where scripts are not allowed, as in Jenkins or a mail preview.
+    plain = "\n".join(text for text, _tone in summary.lines(view, files.NAME)).strip()
+    return Template(page).substitute(
+        {name: escape(printable(text)) for name, text in texts.items()},
+        tone=tone,
+        knowledge_tone="warning" if view.knowledge_is_stale else "plain",
+        plain=escape(plain),
+        data=json.dumps(_data(view), separators=(",", ":")).replace("<", "\\u003c"),
+        style=style,
+        style_hash=_digest(style),
+        script=script,
+        script_hash=_digest(script),
+    )
+
+
+def _digest(source: str) -> str:
+    return f"sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}"
+
+
+def _headline(view: View) -> tuple[str, str]:
+    """The verdict on the hosts, whatever fabric_fail_on makes of it."""
+    totals, size = view.report["totals"], len(view.hosts)
+    failed = sum((host["outcome"] or {}).get("state") == "failed" for host in view.hosts.values())
+    troubled = totals["noncompliant"] + totals["unknown"] + totals["unreachable"]
+    if failed:
+        return f"The rollout failed on {counted(failed, 'host')}", "error"
+    if troubled:
+        tone = "error" if totals["noncompliant"] else "unknown"
+        return f"{troubled:,} of {counted(size, 'host')} need{'s' if troubled == 1 else ''} attention", tone
+    if not totals["compliant"]:
+        return "No host has RDMA hardware", "plain"
+    scope = " with RDMA hardware" if totals["not_applicable"] else ""
+    return f"Every host{scope} is compliant", "warning" if view.report["offenders"] else "good"
+
+
+def _data(view: View) -> Data:
+    pool, numbers = page_hosts.Pool(), {name: number for number, name in enumerate(view.hosts)}
+    hosts = [page_hosts.details(name, host, view.cards[name], pool) for name, host in view.hosts.items()]
+    return {
+        "totals": view.report["totals"],
+        "spread": as_text(list(_spread(view))),
+        "sections": as_text([one for one in _sections(view) if one["lead"] or one["notes"]]),
+        "folds": [{**as_text(_fold(one)), "hosts": [numbers[name] for name in one.places]} for one in view.findings],
+        "headings": page_hosts.HEADINGS,
+        "hosts": hosts,
+        "pool": pool.values(),
+    }
+
+
+def _fold(one: Fold) -> Data:
+    items = [{"label": label(found), **{key: found[key] for key in _SHOWN_OF_A_FOLD}} for found in one.items]
+    return {"items": items, "where": where(one.places)}
+
+
+def _spread(view: View) -> Iterator[Data]:
+    for (psid, model), versions in view.spread.items():
+        bars = [
+            {"name": name, "cards": version.cards, "target": version.target, "where": fold(version.hosts, _WIDTH)}
+            for name, version in versions.items()
+        ]
+        yield {"psid": psid, "model": model, "versions": bars}
+
+
+def _note(title: str, place: str, text: str | None, word: str | None = None, tone: str = "") -> Data:
+    return {"title": title, "where": place, "text": text, "word": word, "tone": tone}
+
+
+def _sections(view: View) -> Iterator[Data]:
+    report = view.report
+    outcomes = [
+        _note(fold(names, _WIDTH), "", reason, state, summary.OUTCOME_TONES[state])
+        for state, reason, names in folding.outcomes(view.hosts)
+    ]
+    yield {"title": "Rollout", "lead": None, "notes": outcomes}
+    events = [
+        _note(news.subject(event), where(event["hosts"]), news.detail(event), event["kind"], news.tone(event))
+        for event in news.events(report)
+    ]
+    yield {"title": news.title(report), "lead": news.gist(report), "notes": events}
+    for title, folds in view.steps.items():
+        yield {"title": title, "lead": None, "notes": list(map(_step, folds))}
+    images = [
+        _note(f"PSID {wanted['psid']}, version {wanted['version']}", fold(wanted["hosts"], _WIDTH), None, "to download")
+        for wanted in report["downloads"]
+    ]
+    images += [_note(one["origin"], "", one["reason"], "unreadable", "warning") for one in report["skipped_images"]]
+    yield {"title": "Images", "lead": None, "notes": images}
+
+
+def _step(one: Fold) -> Data:
+    step = one.first
+    word = "blocked" if step["blocked"] else None
+    return _note(summary.spell_step(step), where(one.places), summary.about_step(step), word, "warning")

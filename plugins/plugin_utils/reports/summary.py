@@ -56,7 +56,7 @@ def offence(host: Data) -> str:
 
 def spell_step(step: Data) -> str:
     if step["action"] == "activate":
-        return f"activate by {step['activation']}"
+        return f"{'activated' if step.get('done') else 'activate'} by {step['activation']}"
     activation = "" if step["activation"] == "none" else f", needs a {step['activation']}"
     return f"{step['action']} {step['from'] or '?'} -> {step['to'] or '?'}{activation}"
 

@@ -1,0 +1,101 @@
+"""Reports to render: a fleet with something of everything, and one whose every text is awkward."""
+
+import copy
+import json
+from pathlib import Path
+
+from ansible_collections.rdma.fabric.plugins.plugin_utils import observing
+from ansible_collections.rdma.fabric.plugins.plugin_utils.planning.changes import Change
+from ansible_collections.rdma.fabric.plugins.plugin_utils.reading.values import Share
+from ansible_collections.rdma.fabric.plugins.plugin_utils.reports import comparison, document, publishing, summary
+from ansible_collections.rdma.fabric.plugins.plugin_utils.reports.view import View
+from tests.unit import builders
+from tests.unit.builders import adapter, facts
+
+ROOT = Path(__file__).resolve().parents[3]
+GOOD, OLD = "22.47.2682", "22.36.1010"
+PIN = {"fabric_firmware": [{"version": GOOD}]}
+AWKWARD = (
+    '=1+1;@x </script><b id="made">b</b> &amp; ]]> [a](b) ![a](b) *a* _a_ `a` | {{ 7*7 }} $data \\ '
+    "@all #1 :smile: http://example.invalid \x1b[31m\x00\u202e\udcff\r\n# h"
+)
+
+
+def reconclude(report, fail_on="error"):
+    document.conclude(report, report["knowledge"], fail_on, Share(0))
+    return report
+
+
+def add_unreachable(report, name, reason="No route to host"):
+    policy = builders.case(facts()).policy
+    failure = observing.failure({"rule": "host-unreachable", "reason": reason})
+    report["hosts"][name] = document.host_entry([], policy, None, [failure])
+    return reconclude(report)
+
+
+def mixed():
+    """good[1-2], old1 (with a blocked step), murky1, plain1 and down1."""
+    fleet = {
+        "good1": facts(adapter(), adapter(bus="5e")),
+        "good2": facts(adapter()),
+        "old1": facts(adapter(running=OLD, serial_number="SN-OLD")),
+        "murky1": facts(adapter(firmware={"running": GOOD, "stored": None})),
+        "plain1": facts(),
+    }
+    report = builders.report(fleet, **PIN)
+    report["hosts"]["old1"]["plan"] = builders.plan_of(builders.case(fleet["old1"], **PIN)).steps()
+    for name, host in report["hosts"].items():
+        host["groups"] = ["rack2" if name in ("good2", "old1") else "rack1"]
+    return add_unreachable(report, "down1")
+
+
+def large(size, every=10):
+    """Eight-card hosts, of which every tenth is behind. Facts are shared, so it is not concluded again."""
+    kinds = {
+        name: facts(*(adapter(running=version, bus=f"{0x30 + slot:x}") for slot in range(8)))
+        for name, version in (("good", GOOD), ("old", OLD))
+    }
+    report = builders.report(kinds, **PIN)
+    entries = report["hosts"]
+    report["hosts"] = {
+        f"gpu{number:04d}": {**entries["good" if number % every else "old"], "groups": ["gpu", f"rack{number // 64}"]}
+        for number in range(1, size + 1)
+    }
+    report["offenders"] = [name for name, host in report["hosts"].items() if host["status"] == "noncompliant"]
+    report["totals"].update(noncompliant=len(report["offenders"]), compliant=size - len(report["offenders"]))
+    return report
+
+
+def awkward():
+    """AWKWARD stands wherever a host or an inventory can put text."""
+    card = adapter(running=OLD)
+    builders.add_vf(card, holder="guest", held_by=AWKWARD)
+    report = builders.report({AWKWARD: facts(card)}, **PIN)
+    earlier, host = copy.deepcopy(report), report["hosts"][AWKWARD]
+    card.update(psid=AWKWARD, part_number=AWKWARD, serial_number=AWKWARD)
+    card["ports"][0]["netdev"] = host["facts"]["system"]["kernel"] = AWKWARD
+    for found in host["findings"]:
+        found.update(message=AWKWARD, actual=f"{AWKWARD}.", remedy=AWKWARD, source=AWKWARD, evidence=[AWKWARD])
+    step = Change("firmware", card["device"], AWKWARD, GOOD, blocked=AWKWARD, details={"psid": AWKWARD, "image": None})
+    host.update(groups=[AWKWARD], plan=[step.step()], outcome={"state": "failed", "phase": None, "reason": AWKWARD})
+    report["skipped_images"] = [{"origin": AWKWARD, "reason": AWKWARD}]
+    return with_news(add_unreachable(report, "down1", AWKWARD), earlier)
+
+
+def with_news(report, earlier):
+    gists = {name: comparison.gist(host) for name, host in earlier["hosts"].items()}
+    events = comparison.events(json.loads(json.dumps(gists)), report["hosts"])
+    return {**report, "news": {"since": earlier["generated"], "problem": None, "events": events}}
+
+
+def rendered(report, ending):
+    return publishing.render(View(report), [ending])[f"report.{ending}"].decode()
+
+
+def screen(report):
+    return [text for text, _tone in summary.lines(View(report), "report.json")]
+
+
+def saved(report, folder, *formats):
+    publishing.write(publishing.render(View(report), formats), folder)
+    return folder
