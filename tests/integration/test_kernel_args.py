@@ -2,6 +2,8 @@
 
 import pytest
 
+from ansible_collections.rdma.fabric.plugins.module_utils.facts import boot
+from ansible_collections.rdma.fabric.plugins.module_utils.recording import Replay
 from tests.integration.clusters import journal
 from tests.sim import Card, Fault, Fleet, Host, Vf
 from tests.sim.bootloaders import KINDS
@@ -127,3 +129,15 @@ def test_bls_entries_are_found_without_grubby_and_grub_cfg_on_the_efi_partition(
     result = node.module("kernel_args", POLICY)
     assert result["loader"] == "grubby" and "iommu=pt" in node.read(result["files"][-1])
     assert result["files"][-1].startswith("/boot/loader/entries/")
+
+
+@pytest.mark.parametrize("kind", ["grub", "kernelopts"])
+def test_a_snapshot_replays_the_boot_facts_and_holds_no_boot_password(add, kind):
+    node = add(kind)
+    menu = f"{KINDS[kind][0]}/grub.cfg"
+    node.write(menu, "password_pbkdf2 root grub.pbkdf2.sha512.10000.5EC2E7\n" + node.read(menu))
+    snapshot = node.module("hca_facts", {"record": True})["snapshot"]
+    replayed = boot.read(Replay(snapshot))
+    assert [entry["cmdline"] for entry in replayed["entries"]] == ["root=/dev/sda2 ro quiet"]
+    assert replayed["templates"][0] == {"name": DEFAULTS, "cmdline": "quiet"}
+    assert "5EC2E7" not in str(snapshot)

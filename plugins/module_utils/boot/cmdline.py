@@ -94,7 +94,12 @@ class Arguments(NamedTuple):
     def plus(self, other: "Arguments") -> "Arguments":
         return Arguments(*(mine + tuple(one for one in more if one not in mine) for mine, more in zip(self, other)))
 
+    def settings(self) -> List[List[Setting]]:
+        return settings(self.present, _default_page(self.present))
+
     def forbids(self, setting: Setting) -> bool:
+        if setting.key == "hugepages" and self.forbids(Setting("hugepagesz", setting.topic, setting.topic)):
+            return True  # left behind, the count would go to another size
         return any(
             parts(token)[0] == setting.key and (parts(token)[1] is None or setting.value in _values(token))
             for token in self.absent
@@ -118,13 +123,12 @@ class Arguments(NamedTuple):
         wanted = [setting for group in asked for setting in group]
         missing = [one for one in _unique(wanted) if not any(one in group for group in said)]
         replaced: Dict[int, List[str]] = {}
-        dropped_pages = {one.value for group in said for one in group if one.key == "hugepagesz" and self.forbids(one)}
         for index, group in enumerate(said):
             kept = []
             for one in group:
                 if one not in wanted and any(one[:2] == other[:2] for other in wanted):
                     kept += _take(missing, one[:2])
-                elif not self.forbids(one) and not (one.key == "hugepages" and one.topic in dropped_pages):
+                elif not self.forbids(one):
                     kept.append(one)
             if kept != group:
                 replaced[index] = [_respelt(tokens[index], group, kept)] if kept else []

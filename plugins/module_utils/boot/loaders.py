@@ -148,10 +148,11 @@ class Grubby(Grub):
     def entries(self) -> Optional[List[Line]]:
         if self._listing is None:
             return as_booted(entry_lines(entry_files(self._machine, BLS_ENTRIES)), self._variables)
+        foreign = {item.title for item in self._config.items if not item.is_own}
         found = [
             Line(entry.title or entry.kernel, [f"root={entry.root}"] * bool(entry.root) + (entry.args or []))
             for entry in self._listing
-            if entry.kernel and "memtest" not in entry.kernel
+            if entry.kernel and "memtest" not in entry.kernel and entry.title not in foreign
         ]
         return as_booted(found, self._variables)
 

@@ -127,6 +127,7 @@ class Script:
             self.variables.update({name: [] if is_certain else self._unknown() for name in words[1:]})
         elif words[0] in (".", "source", "eval"):
             self._has_included = True
+            self.assignments = []  # any of them may be overruled
             for name, old in list(self.variables.items()):
                 self._doubt(name, old)
 

@@ -1,5 +1,6 @@
 """Reading the wanted kernel arguments, for the policy and for the module alike."""
 
+import itertools
 import re
 from typing import Iterable, Optional, Tuple
 
@@ -10,18 +11,20 @@ from .cmdline import Arguments
 # What means nothing to a shell, to GRUB's own language or to a boot entry.
 _UNSAFE = re.compile(r"[^A-Za-z0-9_.,:=/@+%^!-]")
 _LOADERS_OWN = ("root", "initrd", "BOOT_IMAGE")
+_SINGLE = ("iommu.passthrough", "iommu.strict", "default_hugepagesz")
 
 
 def read(present: Iterable[str], absent: Iterable[str], mode: Optional[str]) -> Arguments:
     wanted = Arguments(_tokens(present), _tokens(absent))
-    for token, group in zip(wanted.present, cmdline.settings(wanted.present)):
+    groups = wanted.settings()
+    for token, group in zip(wanted.present, groups):
         if any(map(wanted.forbids, group)):
             raise Refused(f"{token} is both present and absent. Keep one: other values are replaced anyway.")
-    # A line with all the wanted arguments has nothing to take from any one of them, unless two are rivals.
-    for token in wanted.present:
-        is_switch = cmdline.settings([token])[0][0].topic is not None or token.startswith("iommu.passthrough")
-        if is_switch and not token.startswith("hugepages=") and Arguments((token,)).revise(wanted.present).replaced:
-            raise Refused(f"{token} contradicts another argument that is to be present. Keep one.")
+    said = [setting for group in groups for setting in group]
+    for one, other in itertools.combinations(said, 2):
+        # Two values of a name that we know nothing of may both be meant.
+        if one != other and one[:2] == other[:2] and (one.topic or one.key in _SINGLE):
+            raise Refused(f"{one.key}={one.value} contradicts another argument that is to be present. Keep one.")
     for cpu in iommu.CPUS if mode else ():
         _check_against_mode(wanted, mode or "", cpu)
     return wanted
