@@ -13,7 +13,7 @@ description:
 author: rdma.fabric maintainers (!UNKNOWN)
 options:
   _terms:
-    description: What to look up, of V(hosts), V(preview), V(order), V(sizes), V(verdict) and V(inquiries).
+    description: What to look up, of V(hosts), V(preview), V(order), V(sizes), V(verdict), V(inquiries) and V(keeper).
     required: true
 """
 

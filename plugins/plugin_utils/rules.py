@@ -80,6 +80,14 @@ RULES = {
     # Rollouts
     "activation-failed": Rule("error", "none-known", "journal", "A change is still not in effect after its reboot."),
     "host-held": Rule("error", "none-known", "journal", "A host failed its verification, and is kept out of service."),
+    # Traffic
+    "traffic-failed": Rule(
+        "error", "none-known", "fabric_traffic", "A port carries no RDMA traffic, or too little, with working partners."
+    ),
+    "traffic-partial": Rule(
+        "warning", "none-known", "fabric_traffic", "A port has no address, was not measured, or had no other host."
+    ),
+    "traffic-unproven": _unknown("Traffic could not be tested, or failed with no partner that works.", "fabric_traffic"),
     # Waivers
     "waiver-expired": Rule(
         "warning", "none-known", "fabric_waivers", "A waiver has run out. Info where it would cover nothing."

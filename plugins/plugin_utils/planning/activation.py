@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ..case import Case, card_of
 from ..findings import Finding, finding
-from . import history, outage
+from . import driver, history, outage
 from .changes import ACTIVATIONS, NONE, POWER_CYCLE, REBOOT, RESET, Change
 
 
@@ -71,7 +71,8 @@ def plan(case: Case, changes: Sequence[Change], drained: bool) -> list[Change]:
     steps = []
     for kind in (POWER_CYCLE, REBOOT):
         if kind in needed:
-            steps.append(_step(kind, None, changes, restart_obstacle(case, kind, drained)))
+            obstacle = restart_obstacle(case, kind, drained) or driver.reboot_obstacle(case, changes)
+            steps.append(_step(kind, None, changes, obstacle))
             if not steps[-1].blocked:
                 return steps
     cards = dict.fromkeys(change.device for change in waiting(changes) if change.activation == RESET)

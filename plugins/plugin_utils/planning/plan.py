@@ -56,22 +56,26 @@ class Plan:
 
 
 def make(case: Case, catalogue: Catalogue, scope: Scope, vetoes: Vetoes, drained: bool = False) -> Plan:
-    wanted = [_vetoed(case, change, vetoes) for change in _changes(case, catalogue, scope)]
+    wanted = [_vetoed(case, change, vetoes) for change in _changes(case, catalogue, scope, vetoes)]
     changes = [activation.escalated(case, change, drained) for change in wanted]
     findings = activation.failures(case, wanted)
     if not scope.activates:
         return Plan(sriov.unless_activated(case, changes, []), [], None, findings)
     plan = Plan(changes, activation.plan(case, changes, drained), None, findings)
     plan = _without_stranded(case, plan, drained)
+    for change, planned in zip(plan.changes, changes, strict=True):
+        if change.action == "driver" and change.blocked and not planned.blocked:
+            # The firmware was planned for a driver that is not coming.
+            return make(case, catalogue, scope, {**vetoes, ("driver", None): change.blocked}, drained)
     return _with_resume(case, replace(plan, changes=sriov.unless_activated(case, plan.changes, plan.activated())))
 
 
-def _changes(case: Case, catalogue: Catalogue, scope: Scope) -> Iterator[Change]:
+def _changes(case: Case, catalogue: Catalogue, scope: Scope, vetoes: Vetoes) -> Iterator[Change]:
     if scope.rolls_back:
         yield from rollback.plan(case, catalogue)
         return
     managed = set(scope.actions) & set(case.policy.manage)
-    installs = list(driver.plan(case)) if "driver" in managed else []
+    installs = [_vetoed(case, change, vetoes) for change in driver.plan(case)] if "driver" in managed else []
     yield from installs
     if "firmware" in managed:  # for the driver that will be running
         yield from firmware.plan(driver.upcoming(case, installs), catalogue)

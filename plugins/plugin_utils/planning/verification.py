@@ -52,6 +52,9 @@ def not_in_effect(changes: Sequence[Change], activated: Sequence[Sequence[str | 
     """List, in words, what an activation was for and is still to be changed."""
     subjects = [(action, device) for action, device, _new in activated]
     left = [change for change in changes if (change.action, change.device) in subjects]
+    # A blocked change to something else was no part of it, like an IOMMU mode that waits for the BIOS.
+    mentions = [list(mention) for mention in activated]
+    left = [one for one in left if not (one.blocked and one.new) or [one.action, one.device, one.new] in mentions]
     return [f"{' '.join(filter(None, (one.action, one.device)))} is {one.old}, not {one.new}" for one in left]
 
 

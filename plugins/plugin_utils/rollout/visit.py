@@ -14,7 +14,7 @@ from ..planning.changes import DRAINED, EARLY
 from ..planning.plan import Plan, baseline_to_meet
 from ..reports.summary import spell_step
 from ..run.state import OFFENCES, RUN
-from . import gate, reviewed, scheduling, staging
+from . import driver, gate, reviewed, scheduling, staging
 from .patient import Deferred, Patient
 
 
@@ -59,6 +59,8 @@ def stage(patient: Patient) -> Data:
 def _make(patient: Patient, plan: Plan) -> None:
     # A role has no outage to wait for, so it installs at once what the rollout would install in one.
     changes = plan.to_make(EARLY) if patient.run.scope.activates else plan.to_make(EARLY, DRAINED)
+    if patient.run.scope.activates:
+        driver.fetch(patient, plan.to_make(DRAINED))
     if patient.run.scope.rolls_back and changes:
         patient.ledger([{"action": history.ROLLBACK, "device": one.device, "to": one.new} for one in changes])
     if any(change.action == "firmware" and change.stored for change in plan.changes):

@@ -14,6 +14,7 @@ from ..planning.plan import Plan
 from ..planning.waves import Visit
 from ..reports import document
 from ..rollout import reviewed, scheduling
+from ..traffic import verdict
 from .state import OBSERVATIONS, PLANS, RUN, Run
 
 _NEVER_OBSERVED = {
@@ -44,6 +45,9 @@ class Assessment:
         entry = self.entries[name] = document.host_entry(record["groups"], policy, case.facts, findings_of(case))
         entry["findings"] += map(as_data, weighed(case, plan.findings))
         entry.update(plan=plan.steps(), pending=plan.pending())
+        if run.info["mode"] == "verify":
+            entry["traffic"] = run.spool.read(verdict.RESULTS, name) or []
+            entry["findings"] += map(as_data, weighed(case, verdict.findings(entry["traffic"])))
 
     def veto(self, name: str, vetoes: dict[tuple[str, str | None], str]) -> None:
         """Block some of a host's changes for a reason that lies outside the host, and plan the rest anew."""

@@ -26,6 +26,11 @@ def _verdict(run: Run) -> list[str]:
     return [host for host in run.hosts if host in offenders or host == witness] if offenders else _NOBODY
 
 
+def _keeper(run: Run) -> list[str]:
+    keeper = run.settings.keep_on if run.info.get("variables", {}).get("fabric_keep_on") else None
+    return [keeper.host] if keeper else []
+
+
 CASTS: dict[str, Callable[[Run], list[Any]]] = {
     "hosts": lambda run: run.hosts or _NOBODY,
     "preview": _preview,
@@ -33,4 +38,5 @@ CASTS: dict[str, Callable[[Run], list[Any]]] = {
     "sizes": lambda run: [len(wave) for wave in _waves(run)] or [0],
     "verdict": _verdict,
     "inquiries": inquiries,
+    "keeper": _keeper,
 }

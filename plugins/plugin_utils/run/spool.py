@@ -43,6 +43,10 @@ class Spool:
         files = os.listdir(folder) if folder.is_dir() else []
         return [unquote(file.removesuffix(".json")) for file in files if file.endswith(".json")]
 
+    def move(self, kind: str, to: str) -> None:
+        if (self._folder / kind).is_dir():
+            os.renames(self._folder / kind, self._folder / to)
+
     def clear(self, *kinds: str) -> None:
         for kind in kinds:
             shutil.rmtree(self._folder / kind, ignore_errors=True)

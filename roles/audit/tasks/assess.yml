@@ -1,4 +1,7 @@
 ---
+- name: Fetch what earlier runs have kept
+  ansible.builtin.import_tasks: fetch.yml
+
 # A host that cannot be observed gets a finding, so its failure here must not drop it from the play.
 - name: Observe the host # noqa: ignore-errors
   rdma.fabric.step: {name: observe}
@@ -18,3 +21,6 @@
   rdma.fabric.step: {name: judge}
   run_once: true
   delegate_to: localhost
+
+- name: Keep the report
+  ansible.builtin.import_tasks: keep.yml

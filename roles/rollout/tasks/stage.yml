@@ -14,5 +14,11 @@
 - name: Visit each host
   ansible.builtin.import_tasks: visit.yml
 
+- name: Keep the state
+  ansible.builtin.import_role:
+    name: rdma.fabric.audit
+    tasks_from: keep
+    rolespec_validate: false
+
 - name: Fail the hosts that could not be observed or changed
   rdma.fabric.step: {name: verdict}
