@@ -23,6 +23,10 @@ options:
     required: true
     choices:
       devlink_info: C(devlink dev info), as text or JSON.
+      grub_config: The text of C(grub.cfg).
+      grub_environment: C(grub-editenv list), or the text of C(grubenv).
+      grubby_info: C(grubby --info=ALL).
+      ib_write_bw: C(ib_write_bw --report_gbits).
       ibv_devices: C(ibv_devices).
       ibv_devinfo: C(ibv_devinfo), with or without C(-v).
       ip_address: C(ip address), as text.
@@ -60,6 +64,8 @@ from typing import Any
 from ..module_utils.machine import Data
 from ..module_utils.tools import (
     devlink,
+    grub,
+    grubby,
     ip,
     ip_routes,
     kernel_log,
@@ -68,6 +74,7 @@ from ..module_utils.tools import (
     mstfwreset,
     mstprivhost,
     ofed_info,
+    perftest,
     slurm,
     verbs,
 )
@@ -89,6 +96,10 @@ def _kernel_log(text: str) -> list[Data]:
 
 PARSERS: dict[str, Callable[[str], Any]] = {
     "devlink_info": devlink.parse_info,
+    "grub_config": grub.parse_config,
+    "grub_environment": grub.parse_environment,
+    "grubby_info": grubby.parse_info,
+    "ib_write_bw": lambda text: {"gbits": perftest.parse_bandwidth(text)},
     "ibv_devices": verbs.parse_devices,
     "ibv_devinfo": verbs.parse_devinfo,
     "ip_address": ip_routes.parse_addresses,

@@ -2,6 +2,8 @@
 
 import importlib
 import json
+import re
+from pathlib import Path
 
 import pytest
 import yaml
@@ -85,6 +87,14 @@ OUTPUTS = {
         ["pci/0000:3b:00.0", "stored"],
         "16.26.0206",
     ),
+    "grub_config": ("linux /vmlinuz ro iommu=pt\n", ["items", 0, "args"], ["ro", "iommu=pt"]),
+    "grub_environment": ("kernelopts=ro iommu=pt\n", ["kernelopts"], "ro iommu=pt"),
+    "grubby_info": ('index=0\nkernel="/boot/vmlinuz"\nargs="ro iommu=pt"\n', [0, "args"], ["ro", "iommu=pt"]),
+    "ib_write_bw": (
+        " #bytes #iterations BW peak[Gb/sec] BW average[Gb/sec]\n 65536 900 0.00 97.5 0.18\n",
+        ["gbits"],
+        97.5,
+    ),
     "ibv_devices": ("    mlx5_0\tb8cef60300000001\n", ["mlx5_0"], "b8:ce:f6:03:00:00:00:01"),
     "ibv_devinfo": (
         "hca_id:\tmlx5_0\n\t\tport:\t1\n\t\t\tstate:\tPORT_ACTIVE (4)\n",
@@ -133,3 +143,8 @@ def test_each_tool_is_parsed_into_plain_data(tool):
 
 def test_every_tool_is_documented():
     assert list(yaml.safe_load(parse_plugin.DOCUMENTATION)["options"]["tool"]["choices"]) == list(parse_plugin.PARSERS)
+    manual = (Path(__file__).resolve().parents[2] / "docs" / "filters.md").read_text()
+    for tool, (text, _path, _expected) in OUTPUTS.items():
+        (row,) = (line for line in manual.splitlines() if line.startswith(f"| `{tool}` |"))
+        result = json.dumps(call("parse", text, tool))
+        assert [key for key in re.findall(r"`(\w+)`", row)[1:] if f'"{key}":' not in result] == [], tool
