@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from ...module_utils.machine import Data
-from .host import GATHERABLE, Policy
+from ..knowledge.fact_names import TOPICS
+from .host import Policy
 
 
 def survey(policy: Policy, rolls_back: bool = False) -> Data:
     """Return the options of hca_facts for a host with this policy."""
-    topics = set(policy.gather) | {field for rule in policy.rules for field in rule.fields if field in GATHERABLE}
+    topics = set(policy.gather) | {TOPICS[field] for rule in policy.rules for field in rule.fields & TOPICS.keys()}
     entries = (*policy.firmware, *policy.nvconfig, *policy.sriov, *policy.expect, *policy.matrix)
     selectors = [*(entry.selector for entry in entries), *policy.exclude, *(one["selector"] for one in policy.waivers)]
     if any("part_number" in selector for selector in selectors):
