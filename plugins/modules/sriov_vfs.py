@@ -55,6 +55,9 @@ options:
       - Whether the VFs come back by themselves; by default they do. V(false) removes what was stored for the PF.
       - Nothing is stored on a stateless node. See RV(pfs[].image_files).
     type: bool
+  stateless:
+    description: Whether the host loses its files at a reboot. By default, its root file system tells.
+    type: bool
   strict:
     description: Whether the task fails if something has to stay as it is, such as a VF in use. By default it does.
     type: bool
@@ -87,6 +90,9 @@ options:
         type: raw
       persist:
         description: As O(persist).
+        type: bool
+      stateless:
+        description: As O(stateless).
         type: bool
       strict:
         description: As O(strict).
@@ -171,8 +177,7 @@ def main() -> None:
     options = {
         "vfs": {"type": "int"},
         **{name: {"type": "raw"} for name in ("identity", *SETTINGS)},
-        "persist": {"type": "bool"},
-        "strict": {"type": "bool"},
+        **{name: {"type": "bool"} for name in ("persist", "stateless", "strict")},
     }
     pf = {"device": {"type": "str", "required": True}, **options}
     module = AnsibleModule(

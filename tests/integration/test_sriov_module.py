@@ -1,57 +1,40 @@
-"""sriov_vfs on simulated hosts, and the files that it leaves to restore VFs."""
+"""sriov_vfs on simulated hosts."""
 
 import errno
 
 import pytest
 
-from ansible_collections.rdma.fabric.plugins.module_utils.sriov.identity import derive, guid_of_mac
 from tests.integration.clusters import journal
-from tests.sim import Bond, Card, Fault, Fleet, Host, Pf, Vf, spelling
+from tests.integration.vf_hosts import (
+    MACS,
+    PF,
+    SCRIPT,
+    SECOND,
+    SYSFS,
+    assert_running_with,
+    automatic,
+    manage,
+    running_guids,
+    succeed,
+    vfs,
+)
+from tests.sim import Bond, Card, Fault, Fleet, Host, Pf, Vf
 
-PF, SECOND = "0000:3b:00.0", "0000:3b:00.1"
-SYSFS = f"/sys/bus/pci/devices/{PF}"
-SCRIPT = "/etc/rdma-fabric/restore-vfs"
-MACS = ["02:00:00:00:01:00", "02:00:00:00:01:01"]
+# Hands the second VF to vfio-pci while the first is being set.
+TAKING_IP = f"""#!/bin/sh
+if [ "$2" = set ]; then
+    echo vfio-pci >{SYSFS}/virtfn1/driver_override
+    echo 0000:3b:00.3 >/sys/bus/pci/drivers/mlx5_core/unbind
+    echo 0000:3b:00.3 >/sys/bus/pci/drivers_probe
+fi
+exec /opt/ip "$@"
+"""
 
 
 @pytest.fixture
 def make(tmp_path):
     with Fleet(tmp_path) as fleet:
         yield lambda *cards, **fields: fleet.add(Host(cards=list(cards), **fields))
-
-
-def manage(node, check=False, **options):
-    return node.module("sriov_vfs", {"device": PF, **options}, check=check, diff=True)
-
-
-def succeed(node, **options):
-    result = manage(node, **options)
-    assert not result["failed"], result["msg"]
-    return result
-
-
-def vfs(node):
-    node.settle()
-    return node.cards[0].pfs[0].vfs
-
-
-def automatic(node, count):
-    pf = node.cards[0].pfs[0]
-    permanent = spelling.octets(pf.guid, 8) if pf.ports[0].link_layer == "infiniband" else pf.ports[0].mac
-    return [derive(permanent, index) for index in range(count)]
-
-
-def running_guids(node):
-    return [spelling.octets(vf.probed_guid, 8) for vf in vfs(node)]
-
-
-def assert_running_with(node, macs):
-    assert [vf.mac for vf in vfs(node)] == macs
-    assert running_guids(node) == [guid_of_mac(mac) for mac in macs]
-
-
-def assert_units_worked(node):
-    assert node.state.journal and [entry for entry in node.state.journal if entry["status"] or entry["output"]] == []
 
 
 @pytest.mark.oldest
@@ -73,41 +56,6 @@ def test_vfs_are_predicted_made_and_then_left_alone(make):
     before = node.digest()
     assert not succeed(node, **options)["changed"]
     assert node.digest() == before and node.changes() == []
-
-
-def test_vfs_come_back_after_a_reboot_until_that_is_removed(make):
-    node, options = make(Card(vfs=[Vf(mac=MACS[0]), Vf()])), {"vfs": 2, "identity": "auto", "vlan": 7}
-    succeed(node, **options)
-    node.reboot()
-    assert_running_with(node, [MACS[0], automatic(node, 2)[1]])
-    assert [vf.vlan for vf in vfs(node)] == [7, 7] and node.cards[0].pfs[0].autoprobe
-    assert_units_worked(node)
-    assert not succeed(node, **options)["changed"]
-
-    assert succeed(node, persist=False)["changed"] and len(vfs(node)) == 2
-    left = [path for path in node.digest() if path.startswith("/etc") and "rdma-fabric" in path]
-    assert [path for path in left if not node.path(path).is_dir()] == []
-    node.reboot()
-    assert vfs(node) == []
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    "event",
-    [
-        f"echo {PF} >/sys/bus/pci/drivers/mlx5_core/unbind; echo {PF} >/sys/bus/pci/drivers/mlx5_core/bind",
-        f"devlink dev reload pci/{PF}",
-        f"mstfwreset -d {PF} -l 3 --sync 0 -y reset",
-        f"mstfwreset -d {PF} -l 3 --sync 1 -y reset",
-    ],
-    ids=["rebind", "reload", "reset-by-tool", "reset-by-driver"],
-)
-def test_vfs_come_back_after_a_reload_or_reset(make, event):
-    node = make(Card())
-    succeed(node, vfs=1, identity="auto")
-    assert node.run(event).returncode == 0
-    assert_running_with(node, automatic(node, 1))
-    assert_units_worked(node)
 
 
 @pytest.mark.parametrize("iproute2", ["6.1.0", pytest.param("4.11.0", marks=pytest.mark.slow)])
@@ -196,15 +144,6 @@ def test_switchdev_takes_macs_and_a_bonded_pf_is_left_alone(make):
 
 
 @pytest.mark.slow
-def test_the_member_of_a_bond_derives_from_its_own_address(make):
-    node = make(Card(), links=[Bond("bond0", ["ens1f1", "ens1f0"])])
-    succeed(node, vfs=1, identity="auto")
-    assert_running_with(node, automatic(node, 1))
-    node.reboot()
-    assert_running_with(node, automatic(node, 1))
-
-
-@pytest.mark.slow
 def test_mlx4_takes_macs_and_no_count(make):
     node = make(Card("connectx3", vfs=2))
     assert "num_vfs=4" in manage(node, vfs=4)["msg"] and node.changes() == []
@@ -213,51 +152,26 @@ def test_mlx4_takes_macs_and_no_count(make):
     assert [(vf.mac, vf.probed_mac) for vf in vfs(node)] == [(mac, mac) for mac in MACS]
 
 
-@pytest.mark.slow
-def test_a_site_that_binds_vfs_itself_keeps_its_binding(make):
-    node = make(Card(pfs=[Pf(vfs=[Vf(), Vf(driver=None)], autoprobe=False)]))
-
-    def assert_as_the_site_had_it():
-        assert [(vf.mac, vf.driver, vf.driver_override) for vf in vfs(node)] == [
-            (MACS[0], "mlx5_core", None),
-            (MACS[1], None, None),
-        ]
-        assert vfs(node)[0].probed_mac == MACS[0] and not node.cards[0].pfs[0].autoprobe
-
-    succeed(node, identity=MACS)
-    assert_as_the_site_had_it()
-    assert node.run(f"devlink dev reload pci/{PF}").returncode == 0
-    assert_as_the_site_had_it()
+def test_a_vf_behind_a_vdpa_device_is_in_use(make):
+    node = make(Card(vfs=1))
+    node.path("/sys/bus/vdpa/devices").mkdir(parents=True)
+    node.path("/sys/bus/vdpa/devices/vdpa0").symlink_to("../../../devices/pci0000:3a/0000:3b:00.2/vdpa0")
+    assert "vDPA device vdpa0" in manage(node, identity="auto")["msg"]
+    assert "is in use" in node.run("sh", SCRIPT, PF).stdout and vfs(node)[0].mac is None
 
 
 @pytest.mark.slow
-def test_a_kernel_that_cannot_withhold_drivers_has_its_vfs_rebound(make):
-    node = make(Card(), files={f"{SYSFS}/sriov_drivers_autoprobe": None})
-    succeed(node, vfs=1, identity=MACS)
-    assert_running_with(node, MACS[:1])
-    node.reboot()
-    assert_running_with(node, MACS[:1])
+def test_a_vf_that_is_taken_during_the_task_is_left_alone(make):
+    node = make(Card(vfs=2), programs={"ip": TAKING_IP})
+    node.path("/opt/ip").symlink_to("/.sim/bin/standin")
+    result = manage(node, identity=MACS)
+    assert result["failed"] and "It was idle when the task began" in result["msg"]
+    assert [(vf.mac, vf.driver) for vf in vfs(node)] == [(MACS[0], "mlx5_core"), (None, "vfio-pci")]
 
 
 @pytest.mark.slow
-def test_a_stateless_node_gets_files_for_its_image_that_suit_any_card(make):
-    node = make(Card(), stateless=True)
-    files = succeed(node, vfs=1, identity="auto")["pfs"][0]["image_files"]
-    assert_running_with(node, automatic(node, 1))
-    assert not node.path(SCRIPT).exists() and journal(node) == []
-
-    clone = make(Card(), stateless=True, files=files)
-    clone.reboot()
-    assert_running_with(clone, automatic(clone, 1))
-    assert automatic(clone, 1) != automatic(node, 1)
-
-
-@pytest.mark.slow
-def test_a_cloned_disk_does_not_repeat_listed_addresses(make):
-    node, clone = make(Card()), make(Card())
-    succeed(node, vfs=2, identity=[MACS[0], "auto"])
-    for path in (SCRIPT, f"/etc/rdma-fabric/vfs/{PF}"):
-        clone.write(path, node.read(path))
-    done = clone.run("sh", SCRIPT, PF)
-    assert done.returncode == 1 and "is not used on this one" in done.stderr
-    assert_running_with(clone, automatic(clone, 2))
+def test_many_vfs_cost_one_command_for_each_pf(make):
+    node = make(Card(vfs=127, ports=1), Card(vfs=127, ports=1))
+    result = succeed(node, check=True, device="*", identity="auto")
+    assert [len(diff["after"]) for diff in result["diff"]] == [2 * 127 + 1] * 2
+    assert [call.tool for call in node.calls()] == ["ip", "ip"]

@@ -75,34 +75,22 @@ def test_vfs_follow_their_settings_in_one_run(tmp_path):
     hosts = [
         Host("by-reset", [Card(nvconfig=SRIOV_OFF)]),
         Host("by-reboot", [Card(nvconfig={"NUM_OF_VFS": 1}, vfs=1, link_layer="infiniband")], ssh_via="ibs1f0"),
+        Host("growing", [Card(nvconfig={"NUM_OF_VFS": 1}, vfs=[Vf(mac=MAC)])]),
         Host("stateless", [Card(nvconfig=SRIOV_OFF)], stateless=True),
         Host("bios", [Card(nvconfig=SRIOV_OFF)], sriov_in_bios=False),
     ]
     with Fleet(tmp_path, *hosts, variables=policy | {"fabric_state_dir": str(tmp_path / "state")}) as fleet:
         result = fleet.play("playbooks/compliance.yml")
-        assert outcomes(result) == {"by-reset": "done", "by-reboot": "done", "stateless": "done", "bios": "failed"}
+        assert outcomes(result) == {**dict.fromkeys(fleet.nodes, "done"), "bios": "failed"}
         assert result.status == 2 and "BIOS:" in reason(result, "bios")
-        for name, restarts in (("by-reset", (1, 0)), ("by-reboot", (0, 1)), ("stateless", (1, 0))):
+        for name, restarts in (("by-reset", (1, 0)), ("by-reboot", (0, 1)), ("growing", (1, 0)), ("stateless", (1, 0))):
             node = fleet[name]
             assert list(map(runs_its_identity, vfs(node))) == [True, True]
             assert (len(node.resets), node.boots) == restarts
             assert findings(result, name, "sriov-policy") == []
             assert node.path("/etc/rdma-fabric/restore-vfs").exists() == (name != "stateless")
+        assert vfs(fleet["growing"])[0].mac == MAC
         assert "image" in findings(result, "stateless", "lost-at-reboot")[0]["remedy"]
-
-
-@pytest.mark.slow
-def test_a_reset_for_another_change_gives_the_vfs_back(tmp_path):
-    policy = {
-        "fabric_sriov": [{"device": PF, "vfs": 2, "identity": "auto"}],
-        "fabric_nvconfig": [{"settings": {"CQE_COMPRESSION": "aggressive"}}],
-        "fabric_activate": "reset",
-    }
-    with Fleet(tmp_path, Host("node", [Card(vfs=[Vf(mac=MAC), Vf()])]), variables=policy | AT_ONCE) as fleet:
-        result = comply(fleet)
-        node = fleet["node"]
-        assert outcomes(result) == {"node": "done"} and len(node.resets) == 1
-        assert list(map(runs_its_identity, vfs(node))) == [True, True] and vfs(node)[0].mac == MAC
 
 
 @pytest.mark.slow

@@ -9,6 +9,9 @@ from ..tools.ip import VfSettings
 from . import netdevs, pci, rdma
 from .survey import Survey
 
+_VDPA = "/sys/bus/vdpa/devices"
+_USER_SPACE_DRIVERS = ("igb_uio", "uio_pci_generic")
+
 
 def of_pf(survey: Survey, pf: Data, settings: Dict[int, VfSettings], owners: Dict[str, Optional[str]]) -> List[Data]:
     machine, folder = survey.machine, pci.path(pf["address"])
@@ -62,6 +65,11 @@ def _is_generated(pf: Data, netdev: netdevs.Netdev, mac: Optional[str]) -> bool:
     return not str(pf["driver"]).startswith("mlx") and netdev.mac == mac and not (netdev.mac_is_own or netdev.master)
 
 
+def _vdpa_devices(machine: Machine) -> Dict[str, str]:
+    """Map PCI functions to the vDPA devices on them. Such a VF looks idle: its own driver has it, and it is down."""
+    return {part: name for name in machine.entries(_VDPA) for part in machine.read_link(f"{_VDPA}/{name}").split("/")}
+
+
 def _holder(
     survey: Survey, pf: Data, address: str, driver: Optional[str], uplinks: List[netdevs.Netdev]
 ) -> Tuple[Optional[str], Optional[str]]:
@@ -72,6 +80,11 @@ def _holder(
         group = survey.machine.link_name(f"{pci.path(address)}/iommu_group")
         users = (survey.probe("open-devices") or {}).get(f"/dev/vfio/{group}")
         return "guest", f"bound to {driver}" + (f" and open in {', '.join(users)}" if users else "")
+    if driver in _USER_SPACE_DRIVERS:
+        return "host", f"bound to {driver}"
+    vdpa = (survey.shared("vdpa", lambda: _vdpa_devices(survey.machine)) or {}).get(address)
+    if vdpa:
+        return "guest", f"it backs the vDPA device {vdpa}"
     users = rdma.processes(survey, address)
     if pf["netdevs"] and not uplinks:
         return "container", "its interface is in another network namespace"

@@ -121,6 +121,7 @@ is_idle() {
     for net in "$1"/net/*; do # it has none while a guest or a container holds it
         [ -d "$net" ] && [ ! -e "$net/master" ] && [ $(($(value "$net/flags") & 1)) = 0 ] || return
     done
+    case $(readlink /sys/bus/vdpa/devices/*) in */"${1##*/}"/*) return 1 ;; esac
     for node in "$1"/infiniband_verbs/*; do
         [ -z "$(find /proc/[0-9]*/fd/ -lname "/dev/infiniband/${node##*/}" 2>/dev/null)" ] || return
     done
@@ -152,6 +153,11 @@ done
 udevadm settle --timeout=30
 count=$(stored count)
 owner=$(stored owner)
+total=$(value "$device/sriov_totalvfs")
+if [ "${total:-0}" -gt 0 ] && [ "$total" -lt "$count" ]; then
+    complain "the firmware allows $total of the $count VFs"
+    count=$total
+fi
 
 # New VFs get their driver only once they have their addresses, where the kernel allows that.
 created=

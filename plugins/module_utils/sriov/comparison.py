@@ -40,7 +40,7 @@ def compare(port: Port, wanted: Wanted, persistence: Optional[Data], stateless: 
 class _Comparer:
     def __init__(self, port: Port, wanted: Wanted, persistence: Optional[Data], stateless: bool) -> None:
         self._port, self._wanted, self._persistence, self._stateless = port, wanted, persistence, stateless
-        self._count = port.count if wanted.vfs is None else wanted.vfs
+        self._count = port.num_vfs if wanted.vfs is None else wanted.vfs
         self._vfs = {vf["index"]: vf for vf in port.vfs}
         self._stored = profiles.stored(persistence, port.address)
         self._kept = profiles.kept_addresses(port, self._stored["profile"] if self._stored else None)
@@ -65,14 +65,14 @@ class _Comparer:
 
     def _recount(self) -> List[Difference]:
         port = self._port
-        if self._count == port.count:
+        if self._count == port.num_vfs:
             return []
         losses = list(filter(None, map(held, port.vfs)))
         if self._count and port.link.get("netdev") and any(vf["vlan"] is None for vf in port.vfs):
             losses.append("ip does not tell their settings, so they could not be given back.")
         loss = f"A new count destroys every VF. {sentences(losses)}" if losses else None
         obstacle = _BONDED if port.is_bonded_switchdev else port.count_refusal(self._count) or loss
-        return [Difference(COUNT, None, port.count, self._count, obstacle)]
+        return [Difference(COUNT, None, port.num_vfs, self._count, obstacle)]
 
     def _goals(self, index: int, lasting: bool = False) -> Data:
         """Return what a VF is to have, now or after a reboot. Addresses come first: mlx4's spoof check needs a MAC."""
@@ -193,7 +193,7 @@ class _Comparer:
         return profiles.render(port, self._count, vfs, automatic)
 
     def _of_persistence(self, profile: Optional[str]) -> List[Difference]:
-        port, stored, wanted = self._port, self._stored, self._wanted
+        stored, wanted = self._stored, self._wanted
         if self._stateless or (wanted.persist and wanted.vfs is None and not self._count):
             return []
         if self._persistence is None:
@@ -203,10 +203,18 @@ class _Comparer:
             return [Difference(FORGET, None, "restored at boot", "not restored at boot")] if stored else []
         if stored and stored["intact"] and stored["profile"] == profile:
             return []
-        obstacle = port.count_refusal(self._count) if self._count != port.count else None
-        if wanted.identity and not port.link.get("netdev"):  # the link layer, and so the kind of address, is a guess
-            obstacle = obstacle or _NO_INTERFACE
-        if not self._persistence["systemd"]:
-            obstacle = "Restoring VFs at boot needs systemd. Do it in the site's own way, and set persist: false."
         old = "out of date for the next boot" if stored else "not restored at boot"
-        return [Difference(STORE, None, old, "restored at boot", obstacle)]
+        return [Difference(STORE, None, old, "restored at boot", self._store_obstacle(self._persistence))]
+
+    def _store_obstacle(self, persistence: Data) -> Optional[str]:
+        port, wanted = self._port, self._wanted
+        if not persistence["systemd"]:
+            return "Restoring VFs at boot needs systemd. Do it in the site's own way, and set persist: false."
+        if wanted.identity and not port.link.get("netdev"):  # the link layer, and so the kind of address, is a guess
+            return _NO_INTERFACE
+        kept = (vf for vf in port.vfs[: self._count] if wanted.of_vf("identity", vf["index"]) == AUTO)
+        if any(vf["holder"] not in _LENT and present(vf, port.identity_names[-1]) is None for vf in kept):
+            return "Nothing is stored while the addresses that the VFs are to keep cannot be read."
+        # Stored before the activation that allows more VFs, it keeps their addresses and forestalls the old count.
+        is_growing = port.pf["driver"] == MLX5 and port.num_vfs
+        return None if is_growing or self._count == port.num_vfs else port.count_refusal(self._count)

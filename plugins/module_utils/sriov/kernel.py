@@ -47,7 +47,7 @@ class _Pf:
 
     def recreate(self, count: int, settings: Sequence[Difference]) -> None:
         with self._drivers_withheld():
-            if self._port.count:
+            if self._port.num_vfs:
                 self._set_count(0)
             try:
                 self._set_count(count)
@@ -63,10 +63,10 @@ class _Pf:
     def _put_back(self) -> List[Difference]:
         """Make the old VFs again, and return the settings that they had."""
         port = self._port
-        if port.count:
+        if port.num_vfs:
             with self._noting_failure():
-                self._set_count(port.count)
-                self.failures.append(f"The {port.count} VFs that it had were made again.")
+                self._set_count(port.num_vfs)
+                self.failures.append(f"The {port.num_vfs} VFs that it had were made again.")
                 had = ((vf["index"], port.settings_of(vf)) for vf in port.vfs)
                 return [Difference(name, index, None, value) for index, own in had for name, value in own.items()]
         return []

@@ -21,7 +21,7 @@ class Port(NamedTuple):
         return str(self.pf["address"])
 
     @property
-    def count(self) -> int:
+    def num_vfs(self) -> int:
         return len(self.vfs)
 
     @property

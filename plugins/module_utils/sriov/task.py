@@ -100,6 +100,7 @@ class _Job:
         self._host, self.address = host, address
         self._wanted = wanted.read(order)
         self._strict = order.get("strict") is not False
+        self._stateless = host.stateless if order.get("stateless") is None else order["stateless"]
         self.result = card_result(address, blocked=[], vfs=[])
         self.entry: Optional[Data] = None
         self.diff: Optional[Data] = None
@@ -107,7 +108,7 @@ class _Job:
     def look(self) -> None:
         host = self._host
         self.port = host.look(self.address)
-        self.found: Comparison = compare(self.port, self._wanted, vf_persistence.read(host.machine), host.stateless)
+        self.found: Comparison = compare(self.port, self._wanted, vf_persistence.read(host.machine), self._stateless)
         self.result.update(vfs=self.port.vfs)
 
     def run(self) -> None:
@@ -128,7 +129,7 @@ class _Job:
         done = f"{describe(found.to_make, 'new')}." if found.to_make else "" if troubles else "The VFs are as wanted."
         self.result.update(blocked=troubles, failed=bool(troubles and self._strict))
         self.result["msg"] = f"{done} {sentences(troubles)}".strip()
-        if self._host.stateless and found.profile:
+        if self._stateless and found.profile:
             self.result["image_files"] = {**boot_files.SHARED, **boot_files.own(self.address, found.profile)}
             self.result["msg"] += " Nothing is stored on a stateless node: its image needs the image_files."
 

@@ -121,7 +121,7 @@ def _one_identity(value: Any) -> Any:
 
 def address(value: Any) -> str:
     """Read a MAC or a GUID that a VF can have."""
-    if isinstance(value, (int, float)):
+    if isinstance(value, (int, float)) and not isinstance(value, bool):
         raise Refused(f'YAML read an address as the number {value}. Put it in quotes, like "02:00:00:00:00:10".')
     spelt = spell_mac(str(value)) or spell_guid(str(value))
     if not spelt:

@@ -27,8 +27,15 @@ def plan(case: Case) -> Iterator[Change]:
     for address, problem in undecided.items():
         yield Change("sriov", address, None, None, blocked=f"fabric_sriov does not decide: {problem}.")
     for pf in governed:
-        if pf.comparison.differences:
-            yield _after_activation(case, pf) if pf.exceeds_firmware else _change(pf)
+        if _is_prepared(pf) if pf.exceeds_firmware else pf.comparison.differences:
+            yield _change(pf)
+        if pf.exceeds_firmware:
+            yield _after_activation(case, pf)
+
+
+def _is_prepared(pf: Governed) -> bool:
+    """Tell whether a PF that waits for firmware settings has a step before their activation, for its present VFs."""
+    return bool(pf.comparison.to_make and not pf.settings_obstacle and "nvconfig" in pf.case.policy.manage)
 
 
 def _change(pf: Governed) -> Change:
@@ -37,8 +44,6 @@ def _change(pf: Governed) -> Change:
     reasons = sentences(obstacles(found.differences))
     notes = [f"Left as it is: {reasons}" if reasons and found.to_make else None, image_needs(pf)]
     options = {name: value for name, value in pf.wanted._asdict().items() if value is not None}
-    if pf.case.system["stateless"]:  # the site may know better than the host does
-        options["persist"] = False
     return Change(
         "sriov",
         address,
@@ -46,7 +51,7 @@ def _change(pf: Governed) -> Change:
         describe(shown, "new"),
         note=" ".join(filter(None, notes)) or None,
         blocked=None if found.to_make else reasons,
-        order={"device": address, **options, "strict": False},
+        order={"device": address, **options, "stateless": pf.case.system["stateless"], "strict": False},
     )
 
 
@@ -54,7 +59,9 @@ def _after_activation(case: Case, pf: Governed) -> Change:
     """Plan for the PF as it will be once its card runs the settings: with room for its VFs, and without any."""
     count = pf.wanted.vfs or 0
     restarted = pf.port._replace(pf={**pf.port.pf, "total_vfs": count}, vfs=[])
-    change = replace(_change(replace(pf, port=restarted)), old=f"{pf.port.count} VFs", phase=ACTIVATED)
+    change = replace(
+        _change(replace(pf, port=restarted)), old=describe(pf.comparison.differences[:1], "old"), phase=ACTIVATED
+    )
     lead = f"Firmware: the PF allows {pf.port.pf['total_vfs'] or 0} VFs, not {count}."
     if pf.settings_obstacle:
         return replace(change, blocked=pf.settings_obstacle)
@@ -103,7 +110,7 @@ def _is_restored(pf: Governed) -> bool:
         return False
     # What the PF would get if it had lost its VFs, given what is stored by then.
     found = pf.comparison
-    is_stored_first = not pf.exceeds_firmware and any(one.name == STORE for one in found.to_make)
+    is_stored_first = any(one.name == STORE for one in found.to_make) and (_is_prepared(pf) or not pf.exceeds_firmware)
     profile = found.profile if is_stored_first else wanted.persist and pf.stored and pf.stored["profile"]
     stored = {"pfs": [{"device": port.address, "profile": profile}]}
     bare = port._replace(pf={**port.pf, "total_vfs": wanted.vfs}, vfs=[])
