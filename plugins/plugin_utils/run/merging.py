@@ -17,6 +17,7 @@ from ..policy.variables import base_name
 from ..reading import values
 from ..reading.entries import BadValue, at
 from ..reports import files, merger, publishing, summary
+from ..reports.text import printable
 from ..reports.view import View
 from . import conclude, keeping, previous
 from .inventory import Inventory
@@ -31,7 +32,7 @@ def merge(action: ActionBase, task_vars: Data, _arguments: Data) -> Data:
     run.spool.write(RUN, "info", {**info, "acts": False, "in_role": False})
     view, lines = publish(run.settings, tolerance_is_set="fabric_max_unreachable" in variables)
     conclude.leave_summary(run, lines, final=True)
-    run.spool.write(RUN, "offence", view.verdict if view.report["offenders"] else None)
+    run.spool.write(RUN, "offence", printable(view.verdict) if view.report["offenders"] else None)
     return keeping.announce(view.report)
 
 
