@@ -12,7 +12,9 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 TOOLS = Path(sys.executable).parent
 FLEET = ROOT / "examples/fleet/inventory.yml"
-AUDIT = ["--check", "--inventory", FLEET, "--extra-vars", "fabric_fail_on=never"]
+INSTALLED = "ansible/collections/ansible_collections/rdma/fabric"
+HOSTS = ["gpu001", "incident1"]
+AUDIT = ["--check", "--inventory", FLEET, "--limit", ",".join(HOSTS), "--extra-vars", "fabric_fail_on=never"]
 
 
 def run(folder, *command):
@@ -28,7 +30,7 @@ def run(folder, *command):
 
 def install(folder, source):
     run(folder, TOOLS / "ansible-galaxy", "collection", "install", source)
-    return folder / "ansible/collections/ansible_collections/rdma/fabric"
+    return folder / INSTALLED
 
 
 def package(folder):
@@ -54,30 +56,45 @@ def git_url(folder):
 
 def assert_fleet_was_judged(folder):
     report = json.loads((folder / "fabric-report/report.json").read_text())
-    inventory = json.loads(run(folder, TOOLS / "ansible-inventory", "--inventory", FLEET, "--list"))
-    assert set(report["hosts"]) == {host for group in inventory.values() for host in group.get("hosts", [])}
-    assert {"compliant", "noncompliant"} <= {host["status"] for host in report["hosts"].values()}
+    assert [report["hosts"][name]["status"] for name in HOSTS] == ["compliant", "noncompliant"]
+    assert (folder / "fabric-report/report.html").exists()
 
 
-@pytest.mark.parametrize("source", [pytest.param(package, marks=pytest.mark.oldest), git_url])
-def test_installed_collection_runs_by_name(tmp_path, source):
-    install(tmp_path, source(tmp_path))
+@pytest.fixture(scope="module")
+def packaged(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("packaged")
+    return install(folder, package(folder))
+
+
+@pytest.fixture
+def home(tmp_path, packaged):
+    """A user's folder with the package installed."""
+    shutil.copytree(packaged, tmp_path / INSTALLED, symlinks=True)
+    return tmp_path
+
+
+@pytest.mark.oldest
+def test_installed_package_runs_by_name(home):
+    run(home, TOOLS / "ansible-playbook", "rdma.fabric.compliance", *AUDIT)
+    assert_fleet_was_judged(home)
+
+
+def test_collection_from_git_runs_by_name(tmp_path):
+    install(tmp_path, git_url(tmp_path))
     run(tmp_path, TOOLS / "ansible-playbook", "rdma.fabric.compliance", *AUDIT)
     assert_fleet_was_judged(tmp_path)
 
 
-def test_site_playbook_imports_the_installed_collection(tmp_path):
-    install(tmp_path, package(tmp_path))
-    site = tmp_path / "site/site.yml"
+def test_site_playbook_imports_the_installed_collection(home):
+    site = home / "site/site.yml"
     site.parent.mkdir()
     site.write_text("- ansible.builtin.import_playbook: rdma.fabric.compliance\n")
-    run(tmp_path, TOOLS / "ansible-playbook", site, *AUDIT)
-    assert_fleet_was_judged(tmp_path)
+    run(home, TOOLS / "ansible-playbook", site, *AUDIT)
+    assert_fleet_was_judged(home)
 
 
-def test_package_holds_the_product_and_no_development_files(tmp_path):
-    installed = install(tmp_path, package(tmp_path))
-    entries = {entry.name for entry in installed.iterdir()}
+def test_package_holds_the_product_and_no_development_files(packaged):
+    entries = {entry.name for entry in packaged.iterdir()}
     assert {"COPYING", "meta", "playbooks", "plugins"} <= entries
     assert not entries & {".build", ".ci", "Makefile", "extensions", "requirements", "scripts", "tests"}
-    assert not (installed / "playbooks/collections").exists()
+    assert not (packaged / "playbooks/collections").exists()

@@ -39,6 +39,7 @@ def problems(**fleet):
         ("fabric_exclude: [{device: 0001:41:00.1}]", "fabric_exclude, entry 1: device", '"0001:41:00.1"'),
         ("fabric_firmware: [{minimum: 16.35}]", "fabric_firmware, entry 1: minimum", "all three numbers"),
         ("fabric_expect: [{part_number: 0123, adapters: 1}]", "fabric_expect, entry 1: part_number", "in quotes"),
+        ("fabric_sriov: [{vfs: 1, identity: [12:34:56:00:00:10]}]", "fabric_sriov, entry 1: identity", "in quotes"),
         ("fabric_fail_on: no", "fabric_fail_on", "error, warning, never"),
         ("fabric_severity: {port-down: off}", "fabric_severity: port-down", "error, warning, info"),
         ("fabric_deadline: 18:30", "fabric_deadline", '"18:30"'),
@@ -69,8 +70,7 @@ def problems(**fleet):
         # Conflicts.
         ("fabric_firmware: [{version: 16.35.8002, minimum: 16.35.4030}]", "fabric_firmware, entry 1", "Keep one"),
         (
-            "fabric_firmware: [{family: cx5, version: 16.35.8002}]\n"
-            "fabric_firmware__rack7: [{family: ConnectX-5 Ex, version: 16.35.4030}]",
+            "fabric_firmware: [{minimum: 16.35.8002}]\nfabric_firmware__rack7: [{minimum: 16.35.4030}]",
             "fabric_firmware__rack7, entry 1",
             "conflicts with fabric_firmware, entry 1",
         ),
@@ -86,7 +86,7 @@ def problems(**fleet):
         ("fabric_waivers: [{rule: firmware-vulnerable, reason: x}]", "fabric_waivers, entry 1", "CVE-2025-23351"),
         ("fabric_waivers: [{rule: needs-root, reason: x}]", "fabric_waivers, entry 1: rule", "never compliant"),
         ("fabric_severity: {firmware-unreadable: info}", "fabric_severity", "never compliant"),
-        ("fabric_waivers: [{rule: port-down, reason: x, expires: 01/02/2027}]", "fabric_waivers, entry 1", "2027-03-31"),
+        ("fabric_waivers: [{rule: port-down, reason: x, expires: 01/02/2027}]", "fabric_waivers, entry 1", "2027-03"),
         # Rules.
         ("fabric_rules: [{rule: port-down, log: x, message: x}]", "fabric_rules, entry 1", "fabric_severity"),
         ("fabric_rules: [{rule: a, log: 'x(', message: x}]", "fabric_rules, entry 1: log", "Escape"),

@@ -31,6 +31,7 @@ def on(name, version):
 
 MULTIPLANE = {"running": "22.41.1000", "link_layer": "infiniband"}
 EL6, EL8, ISER = "2.6.32-431.el6.x86_64", "4.18.0-425.3.1.el8.x86_64", {"family": "connectib", "modules": ["ib_iser"]}
+KNEM = {"kernel": EL8, "modules": ["knem"]}
 CLX, DPE = {"packages": ["collectx-clxapidev"]}, {"packages": ["collectx-dpeserver"]}
 # Each advisory with a host that has the fault, and the nearest one that does not.
 TWINS = [
@@ -61,7 +62,7 @@ TWINS = [
     ("connectx4lx-vf-state", ofed("23.10-0.5.5.0", family="connectx4lx"), ofed("23.10-0.5.5.0")),
     ("recovery-during-probe-crash", ofed("5.8-2.0.3.0"), ofed("5.8-3.0.7.0")),
     ("roce-connection-latency", ofed("5.4-3.1.0.0", modules=["rdma_cm"]), ofed("5.8-3.0.7.0", modules=["rdma_cm"])),
-    ("knem-soft-lockup", *(ofed("5.8-1.0.1.1", kernel=EL8, modules=["knem"], system=on("rhel", v)) for v in ("8.7", "8.6"))),
+    ("knem-soft-lockup", *(ofed("5.8-1.0.1.1", **KNEM, system=on("rhel", v)) for v in ("8.7", "8.6"))),
     ("wrong-free-crash", ofed("5.4-3.1.0.0"), ofed("5.4-3.4.0.0")),
     ("openibd-skipped-at-boot", *(ofed(v, system=on("sles", "15.4")) for v in ("5.4-3.5.8.0", "5.4-3.6.8.1"))),
     ("ib-cm-not-loaded", ofed("4.9-4.0.8.0"), ofed("4.9-4.0.8.0", modules=["ib_cm"])),

@@ -1,0 +1,39 @@
+"""The names against which a site rule is checked are those of the real facts."""
+
+from ansible_collections.rdma.fabric.plugins.module_utils.facts.host import TOPICS
+from ansible_collections.rdma.fabric.plugins.plugin_utils.knowledge import fact_names
+from ansible_collections.rdma.fabric.plugins.plugin_utils.knowledge.fact_names import ANY_NAME, FACTS, OPEN
+from tests.sim import Card, Driver, Fault, Fleet, Host
+
+
+def declared(shape):
+    for name, inner in () if shape is OPEN else shape.items():
+        yield name
+        yield from (f"{name}.{path}" for path in declared(inner))
+
+
+def present(value, shape):
+    for item in value if isinstance(value, list) else [value]:
+        for key, inner in item.items() if isinstance(item, dict) and shape is not OPEN else ():
+            name = ANY_NAME if ANY_NAME in shape else key
+            yield name
+            yield from (f"{name}.{path}" for path in present(inner, shape.get(name, {})))
+
+
+def test_the_declared_names_are_the_real_ones(tmp_path):
+    host = Host(
+        "node",
+        [Card(vfs=1), Card("intel-e810", vfs=1)],
+        driver=Driver("doca", "25.10-2.4.1", loaded="inbox"),
+        log=["a sign"],
+        faults=[Fault("mstflint", "crash")],
+        bootloader="grub",
+        kernel="6.8.0",
+        files={"/lib/modules/6.8.0/modules.dep": ""},
+    )
+    with Fleet(tmp_path, host) as fleet:
+        fleet["node"].module("sriov_vfs", {"device": "ens1f0", "vfs": 1})
+        facts = fleet["node"].module("hca_facts", {"gather": list(TOPICS), "log_signatures": ["a sign"]})
+    facts = facts["ansible_facts"]["hca"]
+    assert set(present({**facts, "adapter": facts["adapters"][0]}, FACTS)) == set(declared(FACTS))
+    assert set(fact_names.TOPICS.values()) <= set(TOPICS)
