@@ -48,8 +48,8 @@ class Script:
         for path, text in files.items():
             self._path, self._text, self._at = path, text, 0
             self._blocks: List[str] = []
-            if "\r\n" in text or UNKNOWN in text:
-                raise Refused(f"{path} has DOS line endings or NUL bytes, which the shell takes for text")
+            if "\r\n" in text or UNKNOWN in text or text.startswith("\ufeff"):
+                raise Refused(f"{path} has DOS line endings, a byte order mark or NUL bytes, which break the shell")
             operator = "\n"
             while self._at < len(text):
                 operator = self._command(is_chained=operator in ("&&", "||", "|"))

@@ -105,6 +105,7 @@ def test_new_arguments_stay_out_of_a_drop_in_that_only_appends():
     [
         ('GRUB_CMDLINE_LINUX="quiet=$(cat /x)"', "puts quiet=... together"),
         ('GRUB_CMDLINE_LINUX="a"\r\n', "DOS line endings"),
+        ("\ufeff# Saved on Windows\n", "byte order mark"),
         ("A=1\nB='x\n", "unterminated quote in line 2"),
         ("cat <<E\nGRUB_CMDLINE_LINUX=a\nE\n", "here-document"),
     ],
