@@ -24,6 +24,12 @@
         tasks_from: visit
         rolespec_validate: false
 
+    - name: Keep the wave's state
+      ansible.builtin.import_role:
+        name: rdma.fabric.audit
+        tasks_from: keep
+        rolespec_validate: false
+
 - name: Report
   hosts: "{{ query('rdma.fabric.run', 'order') }}"
   gather_facts: false
@@ -34,3 +40,9 @@
       rdma.fabric.step: {name: conclude}
       run_once: true
       delegate_to: localhost
+
+    - name: Keep the report
+      ansible.builtin.import_role:
+        name: rdma.fabric.audit
+        tasks_from: keep
+        rolespec_validate: false

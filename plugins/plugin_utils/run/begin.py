@@ -21,20 +21,24 @@ from ..reading import values
 from ..reading.entries import BadValue, at, suggestion
 from ..reports import files
 from ..rollout import claims, reviewed
-from . import task_files
+from ..traffic import partners
+from . import keeper, previous, task_files
 from .inventory import Inventory
 from .spool import Spool
 from .state import HOSTS, OF_ONE_RUN, POLICIES, RUN, Run
+
+_OF_ONE_RUN = (*OF_ONE_RUN, keeper.KEPT)
 
 
 def begin(action: ActionBase, task_vars: Data, arguments: Data) -> Data:
     """Begin a run over fabric_hosts or, for a role, over the current batch of its play."""
     inventory, spool = Inventory(action), Spool()
     in_role = bool(arguments.get("in_role"))
+    _switch(spool, action._task._uuid)
     earlier = spool.read(RUN, "info") or {}
     is_next_batch = in_role and earlier.get("task") == action._task._uuid
     if not is_next_batch:
-        spool.clear(*OF_ONE_RUN)
+        spool.clear(*_OF_ONE_RUN)
     hosts = [str(host) for host in task_vars["ansible_play_batch"]]
     fleet = inventory.variables(hosts) if in_role else _selected(inventory, hosts)
     mode = arguments["mode"]
@@ -55,6 +59,7 @@ def begin(action: ActionBase, task_vars: Data, arguments: Data) -> Data:
 
     def check(policy: Policy) -> None:
         _check_files(action, inventory, run, policy)
+        _check_partners(action, run, policy, is_alone=len(fleet) == 1 and not is_next_batch)
 
     valid = validation.validate(fleet, info["variables"], info["start"], check)
     _check_settings(inventory, run, is_next_batch)
@@ -66,6 +71,15 @@ def begin(action: ActionBase, task_vars: Data, arguments: Data) -> Data:
     spool.write(RUN, "hosts", list(fleet))
     spool.write(RUN, "info", {**info, "has_scheduler": any(policy.drains for policy in valid.policies.values())})
     return {}
+
+
+def _switch(spool: Spool, task: str) -> None:
+    """In a play with `serial`, several roles take turns. Each goes on with its own report and failure budget."""
+    last = spool.read(RUN, "info") or {}
+    if last.get("in_role") and last["task"] != task:
+        for kind in _OF_ONE_RUN:
+            spool.move(kind, f"shelf/{last['task']}/{kind}")
+            spool.move(f"shelf/{task}/{kind}", kind)
 
 
 def _selected(inventory: Inventory, in_play: Sequence[str]) -> dict[str, Data]:
@@ -104,16 +118,38 @@ def _check_files(action: ActionBase, inventory: Inventory, run: Run, policy: Pol
         raise BadValue(f"fabric_firmware_images: {error}") from None
 
 
+def _check_partners(action: ActionBase, run: Run, policy: Policy, is_alone: bool) -> None:
+    traffic = policy.traffic
+    if not (traffic and traffic.enabled and run.info["mode"] in ("verify", "check", "remediate", "rollback")):
+        return
+    if traffic.partners and not partners.named(action, traffic.partners):
+        raise BadValue(f"fabric_traffic: partners ({', '.join(traffic.partners)}) matches no host. Check the pattern.")
+    if is_alone and not traffic.partners and policy.activate != "never" and run.info["mode"] != "verify":
+        raise BadValue(
+            "fabric_traffic: this run has one host, which could prove no traffic and would stay out of service. "
+            "Name other hosts in partners, which reaches beyond --limit and the batch, or set fabric_traffic to false."
+        )
+
+
 def _check_settings(inventory: Inventory, run: Run, is_next_batch: bool) -> None:
     settings, groups = run.settings, inventory.group_names()
     for name, patterns in (("group_limits", settings.group_limits), ("exclusive_groups", settings.exclusive_groups)):
         for pattern in patterns:
             if not fnmatch.filter(groups, pattern):
                 raise BadValue(f"fabric_{name}: {pattern} is no group of the inventory. {suggestion(pattern, groups)}")
-    if settings.plan and not is_next_batch:
+    if settings.keep_on and not inventory.has_host(settings.keep_on.host):
+        raise BadValue(
+            f"fabric_keep_on: {settings.keep_on.host} is not in the inventory. "
+            "Add it, and leave it out of fabric_hosts if it is not to be audited."
+        )
+    if keeper.kept_plan(run) and not is_next_batch:
+        run.spool.write(RUN, "reviewed", {})  # nothing is approved until the plan has been fetched
+    elif settings.plan and not is_next_batch:
         with at("fabric_plan"):  # kept now, since this run may write its own report over that one
             run.spool.write(RUN, "reviewed", reviewed.steps_of(files.read(settings.plan)))
     if run.info["mode"] not in ("snapshot", "stage"):
+        if not is_next_batch:
+            previous.check(settings)
         folder = next(path for path in (settings.report_dir, *settings.report_dir.parents) if os.path.lexists(path))
         if not (folder.is_dir() and os.access(folder, os.W_OK | os.X_OK)):
             raise BadValue(f"fabric_report_dir: {folder} is not a folder that this user can write to. Choose another.")

@@ -7,5 +7,8 @@
 - name: Observe and judge
   ansible.builtin.import_tasks: assess.yml
 
+- name: Set the fact hca_standing
+  rdma.fabric.step: {name: standing}
+
 - name: Fail the hosts that meet fabric_fail_on
   rdma.fabric.step: {name: verdict}

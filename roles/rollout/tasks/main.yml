@@ -23,5 +23,14 @@
   run_once: true
   delegate_to: localhost
 
+- name: Keep the report and the state
+  ansible.builtin.import_role:
+    name: rdma.fabric.audit
+    tasks_from: keep
+    rolespec_validate: false
+
+- name: Set the fact hca_standing
+  rdma.fabric.step: {name: standing}
+
 - name: Fail the hosts that meet fabric_fail_on
   rdma.fabric.step: {name: verdict}

@@ -1,4 +1,11 @@
 ---
+- name: Keep the state before the outage
+  ansible.builtin.import_tasks: keep.yml
+
+- name: Note which ports have addresses
+  rdma.fabric.step: {name: traffic_before_outage}
+  when: fabric_traffic is defined
+
 - name: Drain
   rdma.fabric.step: {name: drain}
   delegate_to: "{{ rollout_staged.scheduler_host }}"
@@ -19,6 +26,9 @@
       rdma.fabric.step: {name: activate}
       register: rollout_activation
 
+    - name: Keep the state before the restart
+      ansible.builtin.import_tasks: keep.yml
+
     - name: Reboot
       ansible.builtin.reboot:
         msg: Reboot by rdma.fabric, to activate changes
@@ -31,6 +41,13 @@
 
     - name: Verify
       rdma.fabric.step: {name: verify}
+
+    - name: Prove that traffic flows
+      ansible.builtin.include_role:
+        name: rdma.fabric.verify
+        tasks_from: gate
+        rolespec_validate: false
+      when: fabric_traffic is defined
 
     - name: Run fabric_after_tasks
       ansible.builtin.include_tasks: "{{ rollout_staged.after_tasks }}"

@@ -1,0 +1,27 @@
+---
+# Sends RDMA traffic between the hosts of fabric_hosts, and names those that fail. It changes no host.
+- name: Check the policy
+  hosts: all,localhost
+  gather_facts: false
+  strategy: ansible.builtin.linear
+  tags: always
+  tasks:
+    - name: Check the policy of every host # noqa: run-once[task]
+      rdma.fabric.step: {name: begin, mode: verify}
+      run_once: true
+      delegate_to: localhost
+
+- name: Prove traffic
+  hosts: "{{ query('rdma.fabric.run', 'hosts') }}"
+  gather_facts: false
+  strategy: ansible.builtin.linear
+  tags: always
+  tasks:
+    - name: Prove traffic, and report
+      ansible.builtin.import_role:
+        name: rdma.fabric.verify
+        tasks_from: prove
+        rolespec_validate: false
+
+- name: Give the verdict
+  ansible.builtin.import_playbook: parts/verdict.yml

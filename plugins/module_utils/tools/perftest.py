@@ -1,0 +1,33 @@
+"""perftest's ib_write_bw: the bandwidth of RDMA writes from the client to the server."""
+
+import re
+from typing import List, Optional
+
+from ..machine import Data, Output
+
+PROGRAM = "ib_write_bw"
+
+
+def _side(end: Data, link: Data) -> List[str]:
+    # Not through RDMA-CM (-R), where the route would choose the device: several ports can share a subnet.
+    gid = [] if end["gid"] is None else ["-x", str(end["gid"])]
+    test = ["-p", str(link["port"]), "-D", str(link["duration"]), "-F", "--report_gbits"]
+    return [PROGRAM, "-d", end["device"], "-i", str(end["port"]), *gid, *test]
+
+
+def server(link: Data) -> List[str]:
+    return _side(link["server"], link)
+
+
+def client(link: Data) -> List[str]:
+    return [*_side(link["client"], link), link["server"]["address"]]
+
+
+def found_no_listener(output: Output) -> bool:
+    return "Couldn't connect to" in output.stderr + output.stdout
+
+
+def parse_bandwidth(text: str) -> Optional[float]:
+    """Return the average in Gb/s."""
+    row = re.search(r"BW average\[Gb/sec\].*\n\s*\d+\s+\d+\s+\S+\s+(\d+(?:\.\d+)?)\s", text)
+    return float(row.group(1)) if row else None

@@ -1,0 +1,71 @@
+"""The proof as a rollout's gate: a host that was restarted or reset returns to service only once it carries traffic."""
+
+from __future__ import annotations
+
+import time
+
+from ansible.plugins.action import ActionBase
+
+from ...module_utils.errors import FabricError
+from ...module_utils.machine import Data
+from ..judge import is_error, weighed
+from ..policy.traffic import Traffic
+from ..rollout.patient import Patient
+from . import surveys, verdict
+from .surveys import SURVEYS
+
+_PAUSE_SECONDS = 3.0
+
+
+def _traffic(patient: Patient) -> Traffic | None:
+    traffic = patient.policy.traffic
+    return traffic if traffic and traffic.enabled else None
+
+
+def before(action: ActionBase, task_vars: Data, _arguments: Data) -> Data:
+    """Note the ends that the host has, so that one which does not come back is missed."""
+    patient = Patient(action, task_vars)
+    if traffic := _traffic(patient):
+        patient.note(ends=surveys.take(action, task_vars, patient.run, patient.name, traffic)["ends"])
+    return {}
+
+
+def enrol(action: ActionBase, task_vars: Data, _arguments: Data) -> Data:
+    """Survey the host, and give its addresses the time to come back."""
+    patient = Patient(action, task_vars)
+    traffic = _traffic(patient)
+    if not (traffic and patient.record["disturbed"]):
+        return {}
+    patient.enter("verify", "sending traffic")
+    patient.note(verified=False)
+    deadline = time.monotonic() + patient.policy.settle_time
+    while True:
+        found = surveys.take(action, task_vars, patient.run, patient.name, traffic)
+        lost = [] if found["obstacle"] else _lost(patient.record.get("ends", []), found["ends"] + found["down"])
+        if (found["ends"] and not (lost or found["down"])) or time.monotonic() >= deadline:
+            break
+        time.sleep(_PAUSE_SECONDS)
+    patient.run.spool.write(SURVEYS, patient.name, {**found, "lost": lost, "subject": True})
+    return {}
+
+
+def _lost(earlier: list[Data], now: list[Data]) -> list[Data]:
+    """A new driver may rename the devices, and DHCP may give another address, so neither is compared."""
+
+    def place(end: Data) -> tuple[str, int, str]:
+        return end["function"] or end["device"], end["port"], end["network"]
+
+    return [end for end in earlier if place(end) not in map(place, now)]
+
+
+def admit(action: ActionBase, task_vars: Data, _arguments: Data) -> Data:
+    patient = Patient(action, task_vars)
+    if not (_traffic(patient) and patient.record["disturbed"]):
+        return {}
+    ports = patient.run.spool.read(verdict.RESULTS, patient.name)
+    found = weighed(patient.last_seen(), verdict.findings(ports))
+    reasons = [f"{one.message.rstrip('.')} ({one.actual})" for one in found if is_error(one) or one.unknown]
+    if reasons:
+        raise FabricError("; ".join(reasons))
+    patient.note(verified=True)
+    return {"traffic": ports}

@@ -1,0 +1,112 @@
+"""A host's result: what became of each of its ports, and the findings that follow."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ...module_utils.machine import Data
+from ..findings import Finding, finding
+from ..reports.ranges import fold
+from .ends import End
+from .evidence import Evidence, Trial
+
+RESULTS = "traffic results"  # the kind of file in the spool
+_CHECK_LINK = "Check its cable and switch port, its address and MTU, and the host's other findings."
+# For each outcome that is no clean pass: the rule, the message and the remedy.
+_FINDINGS = {
+    "down": ("traffic-failed", "A port has an address and no link.", "Check its cable and switch port."),
+    "lost": ("traffic-failed", "A port has lost its address.", "Make the interface's configuration outlast a reboot."),
+    "failed": ("traffic-failed", "RDMA traffic fails on a port, with partners that work.", _CHECK_LINK),
+    "slow": (
+        "traffic-failed",
+        "A port carries less than the floor, with partners that reach it.",
+        "Check its rate, PCIe link, MTU and error counters, and that nothing else was using it.",
+    ),
+    "undecided": (
+        "traffic-unproven",
+        "RDMA traffic fails on a port, and no partner is known to work, so the fault may lie elsewhere.",
+        "Check the switches, the subnet manager and firewalls, or name working hosts in fabric_traffic's partners.",
+    ),
+    "alone": (
+        "traffic-unproven",
+        "A port found no partner in its network.",
+        "Check its address. In fabric_traffic, name more hosts in partners, or a routed fabric in networks.",
+    ),
+    "untested": (
+        "traffic-unproven",
+        "The host's traffic could not be tested.",
+        "Mend that and run again, or set fabric_traffic to false for the host.",
+    ),
+    "unmeasured": (
+        "traffic-partial",
+        "A port works, and its bandwidth was not measured against the floor.",
+        "Install perftest on the host and on a partner that is as fast, and give both an IPv4 address.",
+    ),
+    "loopback": (
+        "traffic-partial",
+        "A port was tested only within its own host.",
+        "Run on more hosts, or name some in fabric_traffic's partners.",
+    ),
+    "idle": (
+        "traffic-partial",
+        "A port is up and was not tested, since it has no IP address.",
+        "Give it one, or leave it out with devices or networks in fabric_traffic.",
+    ),
+}
+
+
+def result(chosen: Data, evidence: Evidence | None) -> list[Data]:
+    """List the outcome of each port. Without evidence, as under --check, only what the host itself shows."""
+    ports = [_entry("down", End(**end)) for end in chosen["down"]]
+    ports += [_entry("lost", End(**end)) for end in chosen.get("lost", [])]
+    if chosen["obstacle"]:
+        return [*ports, _entry("untested", detail=chosen["obstacle"])]
+    if chosen["has_ports"] and not (ports or chosen["ends"]):
+        return [_entry("untested", detail="none of the RDMA ports to be tested has an IP address")]
+    ends = [End(**end) for end in chosen["ends"]]
+    ports += [_judged(end, evidence) if evidence else _entry("not-run", end) for end in ends]
+    return ports + [{**_entry("idle"), "port": name} for name in chosen["idle"]]
+
+
+def _entry(outcome: str, end: End | None = None, detail: str | None = None) -> Data:
+    return {
+        "outcome": outcome,
+        "port": end and end.name,
+        "device": end and end.function,
+        "address": end and end.address,
+        "floor": end and end.floor,
+        "gbps": None,
+        "partners": [],
+        "detail": detail,
+    }
+
+
+def _judged(end: End, evidence: Evidence) -> Data:
+    trials = evidence.trials(end)
+    partners = list(dict.fromkeys(trial.other(end).host for trial in trials))
+    failures, witnesses = evidence.failures(end), evidence.witnesses(end)
+    telling = [trial for trial in failures if trial.other(end) in witnesses or trial.other(end) == end]
+    shown = telling or failures
+    if not trials:
+        outcome = "alone"
+    elif failures:
+        outcome = "undecided" if not telling else "failed" if telling[-1].error else "slow"
+    else:
+        outcome = "loopback" if partners == [end.host] else "passed" if evidence.meets_floor(end) else "unmeasured"
+    gbps = max((trial.gbps for trial in shown or trials if trial.gbps is not None), default=None)
+    return {**_entry(outcome, end, _detail(end, shown) if shown else None), "gbps": gbps, "partners": partners}
+
+
+def _detail(end: End, failures: list[Trial]) -> str:
+    last = failures[-1]
+    what = last.error or f"{last.gbps:g} Gb/s, and the floor is {end.floor:g}"
+    return f"as {last.role(end)}, with {fold((trial.other(end).host for trial in failures), 60)}: {what}"
+
+
+def findings(ports: list[Data]) -> Iterator[Finding]:
+    for port in ports:
+        if port["outcome"] in _FINDINGS:
+            rule, message, remedy = _FINDINGS[port["outcome"]]
+            actual = " ".join(filter(None, (port["port"], port["address"], port["detail"])))
+            expected = f"{port['floor']:g} Gb/s" if port["floor"] else None
+            yield finding(rule, port["device"], message, remedy, expected=expected, actual=actual)

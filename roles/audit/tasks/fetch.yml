@@ -1,0 +1,8 @@
+---
+- name: Fetch state and plan from fabric_keep_on # noqa: run-once[task]
+  rdma.fabric.step: {name: fetch_kept}
+  run_once: true
+  delegate_to: "{{ audit_keeper }}"
+  loop: "{{ query('rdma.fabric.run', 'keeper') }}"
+  loop_control:
+    loop_var: audit_keeper

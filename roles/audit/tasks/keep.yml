@@ -1,0 +1,8 @@
+---
+- name: Send reports and state to fabric_keep_on # noqa: run-once[task]
+  rdma.fabric.step: {name: keep}
+  run_once: true
+  delegate_to: "{{ audit_keeper }}"
+  loop: "{{ query('rdma.fabric.run', 'keeper') }}"
+  loop_control:
+    loop_var: audit_keeper
