@@ -69,7 +69,7 @@ options:
         type: str
         required: true
   profile:
-    description: The package that pulls in the stack. By default C(doca-ofed), C(mlnx-ofed-basic) or C(mlnx-en-eth-only).
+    description: The package that pulls in the stack, if not C(doca-ofed), C(mlnx-ofed-basic) or C(mlnx-en-eth-only).
     type: str
   module_packages:
     description:

@@ -151,6 +151,29 @@ def test_a_source_that_does_not_fit_changes_nothing(site):
     assert not node.path(FLASHED).exists()
 
 
+@pytest.mark.slow
+def test_kernel_headers_come_with_the_driver_or_nothing_does(site):
+    node, build = site.host(), f"/usr/lib/modules/{KERNEL}/build"
+    node.path(build).rmdir()
+    assert "needs the headers of kernel" in refusal(node, site.release())
+    headers = Package(f"linux-headers-{KERNEL}", files={f"{build}/Makefile": b""})
+    install(node, site.order(vendor_packages("apt", "doca", NEW) | {headers.name: headers}))
+    assert node.path(build).is_dir()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("manager", MANAGERS)
+def test_tools_never_displace_the_driver(site, manager):
+    node = site.host(manager)
+    install(node, site.release(manager))
+    older = Package("ofed-scripts", "1.0-1")
+    tool = Package("rdmacm-utils" if manager == "apt" else "librdmacm-utils", needs=[older])
+    source = site.order({"older": older, "tool": tool}, manager)["repository"]
+    assert "tools step failed" in failure(node, {"tools": ["rping"], "repository": source})
+    assert node.run("ofed_info").stdout == f"OFED-internal-{NEW}:\n"
+
+
+@pytest.mark.slow
 def test_a_package_of_the_site_is_not_removed_for_the_driver(site):
     node = site.host()
     node.run("dpkg", "--install", node.write("/root/a.deb", repos.deb(Package("slurmd", conflicts=["ofed-scripts"]))))
@@ -190,6 +213,7 @@ def test_a_kernel_without_modules_stops_the_installation_and_the_state_is_told(s
     assert boots_with(node) == "24.10-3.2.5"
 
 
+@pytest.mark.slow
 def test_secure_boot_must_accept_the_modules(site, tmp_path):
     keys = "0a1b2c3d I------ 1 perm 1f010000 0 0 asymmetri {}: 5e1f: X509.rsa 5e1f []\n"
     node = site.host(lockdown="integrity", files={"/proc/keys": keys.format("Test OS: Kernel key")})
@@ -206,6 +230,7 @@ def test_secure_boot_must_accept_the_modules(site, tmp_path):
     assert install(node, order)["changed"]
 
 
+@pytest.mark.slow
 def test_a_driver_that_lacks_a_cards_pci_id_fails_the_proof(site):
     modalias = {"/sys/bus/pci/devices/0000:3b:00.0/modalias": "pci:v000015B3d0000101Dsv000015B3sd00000016bc02sc00i00"}
     order = site.order(vendor_packages("apt", "doca", NEW, alias="pci:v000015B3d00001021sv*sd*bc*sc*i*"))
@@ -262,6 +287,7 @@ def test_installs_from_the_vendors_archive(site, kind):
     assert not node.path("/var/cache/rdma-fabric/driver").exists()
 
 
+@pytest.mark.slow
 def test_returns_to_the_inbox_stack_with_tools_from_the_hosts_own_repositories(site):
     tools = [Package("rdmacm-utils", files={"/usr/bin/rping": b"#!/bin/sh\n"}), Package("ibverbs-providers")]
     distribution = site.publish([*tools, Package("rdma-core", files={"/etc/rdma/modules/rdma.conf": b"ib_umad\n"})])

@@ -91,9 +91,10 @@ def _initramfs(root, host, kernel):
 
 
 def add_kernel(root, host, kernel):
-    """Install a kernel with its inbox modules, as the distribution's update would."""
+    """Install a kernel with its inbox modules and headers, as the distribution's update would."""
     folder = Path(root, "usr/lib/modules", kernel)
-    (folder / "kernel").mkdir(parents=True, exist_ok=True)
+    for name in ("kernel", "build"):
+        (folder / name).mkdir(parents=True, exist_ok=True)
     for name in _INBOX:
         (folder / "kernel" / f"{name}.ko").write_bytes(module_file(name, kernel, intree="Y"))
     depmod = ["depmod", "--basedir", f"{root}/usr", "--config", os.devnull, kernel]

@@ -83,9 +83,7 @@ class _Installation:
             self._install()
         elif order.tools and not (dry or order.download_only):
             manager = self._manager()
-            requests = packages.for_tools(manager, order.tools)
-            manager.download(requests, replacing=False)
-            manager.install(requests)
+            manager.add(packages.for_tools(manager, order.tools))
             shutil.rmtree(WORK)
         changed = (installs or bool(order.tools)) and not order.download_only
         after = "".join(f"{line}\n" for line in (order.title if installs else self._old, *order.tools))

@@ -64,6 +64,10 @@ class Manager(abc.ABC):
     @abc.abstractmethod
     def reinstall(self, requests: Sequence[str]) -> None: ...
 
+    @abc.abstractmethod
+    def add(self, requests: Sequence[str]) -> None:
+        """Install beside the driver, or fail: jobs may be running, so none of its packages may give way."""
+
     def ask(self, argv: Sequence[str]) -> Output:
         return self.machine.execute(argv, _QUERY_SECONDS)
 

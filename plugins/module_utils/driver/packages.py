@@ -67,7 +67,7 @@ def select(manager: Manager, order: Order, files: Data, kernels: List[str], repl
     supplied = [request for module in files["third_party"] for request in order.module_packages[module]]
     supplied += [request for module in files["storage_in_use"] for request in order.module_packages.get(module, [])]
     builds = order.stack != "inbox" and any(name in offered for name in _WITH_DKMS)
-    headers = [request for kernel in kernels if builds for request in manager.headers(kernel)]
+    headers = _headers(manager, kernels, files["next_kernel"]) if builds else []
 
     def spelt(some: List[str]) -> List[str]:
         return [manager.exactly(name, offered[name]) if name in offered else name for name in dict.fromkeys(some)]
@@ -78,6 +78,13 @@ def select(manager: Manager, order: Order, files: Data, kernels: List[str], repl
         spares=spelt(followers) if replacing else [],
         to_rebuild=[request for request in supplied if "dkms" in request],
     )
+
+
+def _headers(manager: Manager, kernels: List[str], next_kernel: str) -> List[str]:
+    found = {kernel: manager.headers(kernel) for kernel in kernels}
+    if found.get(next_kernel) == []:
+        raise Refused(f"DKMS needs the headers of kernel {next_kernel}, and no repository has them. Install them.")
+    return [request for requests in found.values() for request in requests]
 
 
 def _check_release(order: Order, profile: str, offered: Dict[str, str]) -> None:

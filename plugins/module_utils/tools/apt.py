@@ -95,7 +95,7 @@ class Apt(Manager):
         return self._newest(names, _OWN if self.repository else _ALL)
 
     def _newest(self, names: Sequence[str], sources: str) -> Dict[str, str]:
-        listing = self.ask(_command("apt-cache", "madison", *names, sources=sources)).checked().stdout
+        listing = self.ask(_command("apt-cache", "madison", *names, sources=sources)).stdout
         rows = re.findall(r"^\s*(\S+) \|\s+(\S+) \|.* Packages$", listing, re.MULTILINE)
         return {name: version for name, version in reversed(rows) if name in names}
 
@@ -126,6 +126,9 @@ class Apt(Manager):
 
     def install(self, requests: Sequence[str]) -> None:
         carry_out(self.machine, "install", _command("apt-get", *_INSTALL, *requests))
+
+    def add(self, requests: Sequence[str]) -> None:
+        carry_out(self.machine, "tools", _command("apt-get", "install", "--yes", "--no-remove", *requests))
 
     def reinstall(self, requests: Sequence[str]) -> None:
         carry_out(self.machine, "rebuild", _command("apt-get", *_INSTALL, "--reinstall", *requests))

@@ -3,6 +3,7 @@
 from typing import Dict, List, Sequence
 
 from ..driver.manager import FIRMWARE_UPDATER, WORK, Manager, carry_out, empty_folder, reason
+from ..driver.packages import is_vendors
 from ..errors import Refused
 
 _FOLDER = f"{WORK}/dnf"
@@ -79,6 +80,12 @@ class Dnf(Manager):
 
     def install(self, requests: Sequence[str]) -> None:
         carry_out(self.machine, "install", self._command("install", *requests))
+
+    def add(self, requests: Sequence[str]) -> None:
+        # dnf would downgrade the vendor's libraries to suit the distribution's tools.
+        kept = [name for name, version in self.installed().items() if is_vendors(name, version)]
+        wanted = [request for request in requests if request not in kept]
+        carry_out(self.machine, "tools", self._command(*(f"--exclude={name}" for name in kept), "install", *wanted))
 
     def reinstall(self, requests: Sequence[str]) -> None:
         carry_out(self.machine, "rebuild", self._command("reinstall", *requests))

@@ -9,6 +9,7 @@ from ...module_utils.driver.next_boot import Flaw
 from ...module_utils.versions import parse_driver
 from ..case import Case
 from ..findings import Finding, finding
+from .unread import unread
 
 _UNFINISHED = Flaw(
     "An installation of the driver failed or was cut short, so the next boot may have no working driver.",
@@ -17,9 +18,13 @@ _UNFINISHED = Flaw(
 
 
 def check(case: Case) -> Iterator[Finding]:
-    if uses_the_driver(case):
-        for flaw in flaws(case):
-            yield finding("driver-lost-at-reboot", None, flaw.problem, flaw.mend)
+    if not uses_the_driver(case):
+        return
+    for flaw in flaws(case):
+        yield finding("driver-lost-at-reboot", None, flaw.problem, flaw.mend)
+    files = case.facts["driver_files"]
+    if files and files["next_kernel"] != case.system["kernel"] and not files["modules"] and case.gaps(["modinfo"]):
+        yield unread(case, "The driver of the kernel that will boot", ["modinfo"])
 
 
 def uses_the_driver(case: Case) -> bool:

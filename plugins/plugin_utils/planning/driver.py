@@ -140,7 +140,12 @@ def reboot_obstacle(case: Case, changes: Sequence[Change]) -> str | None:
     """Say why a reboot would cost the host its driver. An installation makes its own proof."""
     if any(change.action == "driver" and change.phase == DRAINED and not change.blocked for change in changes):
         return None
+    policy = case.policy.driver
+    if policy and policy.next_image and case.system["stateless"]:
+        dropped = _dropped_cards(case, policy)
+        return dropped and f"It would boot the next image, and {dropped}"
     if case.facts["driver"]["loaded_stack"] == "inbox" and not history.is_unfinished(case.journal):
         return None  # there is no vendor driver to lose
-    lost = next((found for found in weighed(case, driver_files.check(case)) if not found.waived), None)
+    findings = weighed(case, driver_files.check(case))
+    lost = next((found for found in findings if not (found.waived or found.unknown)), None)
     return f"{lost.message} {lost.remedy} To reboot all the same, waive {lost.rule}." if lost else None

@@ -1,0 +1,121 @@
+"""What the next boot will load, read from recorded files."""
+
+from pathlib import PurePath
+
+import pytest
+
+from ansible_collections.rdma.fabric.plugins.module_utils.driver import kernels
+from ansible_collections.rdma.fabric.plugins.module_utils.facts import driver_files
+from ansible_collections.rdma.fabric.plugins.module_utils.facts.survey import Survey
+from ansible_collections.rdma.fabric.plugins.module_utils.recording import SECTIONS, Recorder, Replay
+from tests.unit import builders
+
+OLD, NEW = "5.14.0-70.13.1.el9_0.x86_64", "5.14.0-427.13.1.el9_4.x86_64"
+DOCA = builders.driver("doca", "24.10-3.2.5.0")
+VENDORS = "filename: /lib/modules/x/extra/m.ko\nversion: 24.10-3.2.5\n"
+MENU = "".join(f"menuentry x {{\n\tlinux\t/boot/vmlinuz-{kernel} ro\n}}\n" for kernel in (NEW, NEW, NEW, OLD, OLD))
+
+
+def machine(files, commands=None):
+    """`commands` maps a recording's keys to what they print. None is modinfo's "not found"."""
+    folders = {}
+    for file in map(PurePath, files):
+        for path in (file, *file.parents[:-1]):
+            folders.setdefault(str(path.parent), set()).add(path.name)
+    outputs = {
+        key: {"program": "x", "status": int(text is None), "stdout": text or "", "stderr": "Module x not found."}
+        for key, text in (commands or {}).items()
+    }
+    listed = {path: sorted(names) for path, names in folders.items()}
+    return Replay({section: {} for section in SECTIONS} | {"files": files, "directories": listed, "commands": outputs})
+
+
+def installed(*releases):
+    files = {"/proc/sys/kernel/osrelease": OLD, f"/lib/modules/{OLD}/extra/mlnx-ofa_kernel/core/mlx5_core.ko.xz": ""}
+    files |= {f"/lib/modules/{release}/modules.dep": "" for release in releases}
+    return files | {f"/boot/vmlinuz-{release}": "" for release in (*releases, "0-rescue-5eed")}
+
+
+@pytest.mark.parametrize(
+    ("files", "kernel"),
+    [
+        ({}, NEW),
+        ({"/etc/default/grub": "GRUB_DEFAULT=0 # newest\n", "/boot/grub/grubenv": f"saved_entry=a-{OLD}\n"}, NEW),
+        ({"/etc/default/grub": "GRUB_DEFAULT=saved\n", "/boot/grub2/grubenv": f"saved_entry=5eed-{OLD}\n###"}, OLD),
+        ({"/boot/loader/entries/a.conf": "", "/boot/grub2/grubenv": "saved_entry=1\n"}, OLD),
+        ({"/etc/default/grub": f"GRUB_DEFAULT='Advanced options>Linux {OLD}'\n"}, OLD),
+        ({"/etc/default/grub": f"#GRUB_DEFAULT={OLD}\n"}, NEW),
+        ({"/etc/default/grub": "GRUB_DEFAULT=0\n", "/etc/default/grub.d/9.cfg": f'GRUB_DEFAULT="x-{OLD}"\n'}, OLD),
+        ({"/etc/default/grub": 'GRUB_DEFAULT="1>2"\n', "/boot/grub/grub.cfg": MENU}, OLD),
+        ({"/boot/grub/grubenv": f"next_entry=gnulinux-{OLD}-advanced\n"}, OLD),
+        ({"/boot/grub/grubenv": "next_entry=\n"}, NEW),
+    ],
+)
+def test_the_kernel_of_the_next_boot(files, kernel):
+    assert kernels.upcoming(machine(installed(OLD, NEW) | files), OLD) == kernel
+
+
+def test_a_healthy_host_runs_no_tool():
+    recorder = Recorder(machine(installed(OLD)))
+    files = driver_files.gather(Survey(recorder, ["driver_files"]), DOCA, ["mlx5_core"])
+    assert files["next_kernel"] == OLD and recorder.snapshot["commands"] == {}
+
+
+def test_an_inbox_host_is_not_read_at_all():
+    recorder = Recorder(machine(installed(OLD, NEW)))
+    assert driver_files.gather(Survey(recorder), builders.driver(), ["mlx5_core"]) is None
+    assert not any(recorder.snapshot[section] for section in SECTIONS)
+
+
+def lost(modules, files=None, keys=None):
+    commands = {f"modinfo {NEW} {name}": text for name, text in modules.items()} | {"keys": keys or ""}
+    survey = Survey(machine(installed(OLD, NEW) | (files or {}), commands))
+    facts = builders.facts(
+        builders.adapter(), driver=DOCA, driver_files=driver_files.gather(survey, DOCA, list(modules))
+    )
+    assert survey.gaps() == []
+    return " ".join(found.message for found in builders.findings(facts, "driver-lost-at-reboot"))
+
+
+@pytest.mark.parametrize(
+    ("modules", "problem"),
+    [
+        ({"mlx5_core": "filename: /x.ko\nintree: Y\n"}, "no vendor mlx5_core, and would load the inbox one"),
+        ({"mlx5_core": "filename: /x.ko\nversion: 5.0-0\nintree: Y\n"}, "no vendor mlx5_core"),
+        ({"mlx5_core": None}, "no mlx5_core at all"),
+        ({"mlx5_core": "filename: /x.ko\nversion: 23.10-1.1.9\n"}, "of another release"),
+        ({"nvme_rdma": VENDORS + "description: nvme-rdma dummy kernel module\n"}, "placeholder of nvme_rdma"),
+        ({"nvme_rdma": "filename: /x.ko\nintree: Y\n"}, "only the inbox nvme_rdma"),
+        ({"ko2iblnd": None}, "no ko2iblnd, which is loaded now"),
+    ],
+)
+def test_a_kernel_update_that_would_lose_a_module_is_found(modules, problem):
+    assert problem in lost({"mlx5_core": VENDORS} | modules)
+
+
+def test_a_next_kernel_that_cannot_be_examined_is_unknown():
+    survey = Survey(machine(installed(OLD, NEW)))
+    files = driver_files.gather(survey, DOCA, ["mlx5_core"])
+    facts = builders.facts(builders.adapter(), driver=DOCA, driver_files=files, gaps=survey.gaps())
+    assert "kernel that will boot" in builders.findings(facts, "fact-unreadable")[0].message
+
+
+def test_only_storage_modules_in_use_count():
+    modules = {"mlx5_core": VENDORS, "rpcrdma": None}
+    assert lost(modules, {"/sys/module/rpcrdma/refcnt": "0\n"}) == ""
+    assert "no rpcrdma" in lost(modules, {"/sys/module/rpcrdma/refcnt": "2\n"})
+
+
+def test_secure_boot_goes_by_the_signers_name():
+    locked = {"/sys/kernel/security/lockdown": "none [integrity] confidentiality\n"}
+    modules = {"mlx5_core": VENDORS + "signer: DKMS module signing key\n"}
+    key = "1 I------ 1 perm 1f010000 0 0 asymmetri {}: 5e1f: X509.rsa 5e1f []\n"
+    assert lost(modules, locked, key.format("DKMS module signing key")) == ""
+    assert "does not know the key" in lost(modules, locked, key.format("Old DKMS module signing key"))
+    assert "no signature" in lost({"mlx5_core": VENDORS}, locked)
+
+
+def test_any_foreign_user_of_the_rdma_core_is_a_third_party():
+    lines = ["ib_core 1 4 beegfs,mlx5_ib,ksmbd,rpcrdma, Live 0x0 (OE)", "ksmbd 1 0 - Live 0x0"]
+    lines += [f"{name} 1 0 - Live 0x0 (OE)" for name in ("beegfs", "mlx5_ib", "rpcrdma", "zfs")]
+    assert driver_files.outline(machine({"/proc/modules": "\n".join(lines)}), [], OLD)["third_party"] == ["beegfs"]
