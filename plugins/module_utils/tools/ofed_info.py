@@ -6,7 +6,7 @@ from typing import NamedTuple, Optional
 from ..errors import Unreadable
 from ..machine import Machine
 
-_RELEASE = re.compile(r"^\s*([A-Za-z][\w-]{0,40}?)-(\d+\.\d+-\d+(?:[.-]\d+)*)", re.MULTILINE | re.ASCII)
+_RELEASE = re.compile(r"^[ \t]*([A-Za-z][\w-]{0,40}?)-(\d+\.\d+-\d+(?:[.-]\d+)*)", re.MULTILINE | re.ASCII)
 
 
 class Release(NamedTuple):
