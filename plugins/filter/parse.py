@@ -18,28 +18,31 @@ options:
     type: raw
     required: true
   tool:
-    description: The command. Those of MFT, such as C(flint), go by the names of their twins in mstflint.
+    description:
+      - The command. Those of MFT, such as C(flint), go by the names of their twins in mstflint.
+      - V(devlink_info) and V(ip_link) take text or JSON, V(grubby_info) C(--info=ALL), and V(ofed_info) C(-s).
+      - V(kernel_log) searches C(dmesg) or C(journalctl -k) for the signatures of the built-in rules.
     type: str
     required: true
     choices:
-      devlink_info: C(devlink dev info), as text or JSON.
-      grub_config: The text of C(grub.cfg).
-      grub_environment: C(grub-editenv list), or the text of C(grubenv).
-      grubby_info: C(grubby --info=ALL).
-      ib_write_bw: C(ib_write_bw --report_gbits).
-      ibv_devices: C(ibv_devices).
-      ibv_devinfo: C(ibv_devinfo), with or without C(-v).
-      ip_address: C(ip address), as text.
-      ip_link: C(ip -d link), as text or JSON.
-      kernel_log: C(dmesg) or C(journalctl -k). It is searched for the signatures of the built-in rules.
-      mstconfig_query: C(mstconfig query), with or without C(-e).
-      mstflint_burn: C(mstflint burn).
-      mstflint_query: C(mstflint query), of a card or an image.
-      mstfwreset_query: C(mstfwreset query).
-      mstfwreset_reset: C(mstfwreset reset).
-      mstprivhost_query: C(mstprivhost query).
-      ofed_info: C(ofed_info -s).
-      scontrol_nodes: C(scontrol show node).
+      - devlink_info
+      - grub_config
+      - grub_environment
+      - grubby_info
+      - ib_write_bw
+      - ibv_devices
+      - ibv_devinfo
+      - ip_address
+      - ip_link
+      - kernel_log
+      - mstconfig_query
+      - mstflint_burn
+      - mstflint_query
+      - mstfwreset_query
+      - mstfwreset_reset
+      - mstprivhost_query
+      - ofed_info
+      - scontrol_nodes
 """
 
 EXAMPLES = r"""

@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from ...module_utils.driver.history import spell
 from ...module_utils.machine import Data
 from ...module_utils.versions import parse_driver, parse_firmware
 from ..case import Case
-from ..checks.driver import spell
 from ..checks.hardware import is_active
 from ..reports.ranges import fold
 from . import boards as board_facts
