@@ -108,6 +108,8 @@ def _of_host(old: Data | None, host: Data, doubts: set[str] | None) -> Iterator[
         )
     before, after = set(map(tuple, old["findings"])), set(new["findings"])
     gone = [Seen(*one) for one in old["findings"] if tuple(one) not in after]
+    if not host.get("traffic"):  # only verify.yml looks for these
+        gone = [one for one in gone if not one.rule.startswith("traffic-")]
     come = [Seen(*one) for one in new["findings"] if one not in before]
     yield from _of_findings(gone, come, host["facts"], old["cards"] or [], doubts)
 

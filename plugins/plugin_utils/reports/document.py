@@ -91,6 +91,9 @@ def _offends(host: Data, mode: str, fail_on: str, unreachable_is_tolerated: bool
         return (
             not host["facts"] or outcome in ("deferred", "not-begun") or any(step["blocked"] for step in host["plan"])
         )
+    if mode == "verify" and host["facts"]:  # the audit's findings are there to explain a failure, and cause none
+        own = [found for found in host["findings"] if found["rule"].startswith("traffic-") and not found["waived"]]
+        return any(found["unknown"] or found["severity"] in ("error", fail_on) for found in own)
     warned = any(found["severity"] == "warning" and not found["waived"] for found in host["findings"])
     return host["status"] in ("noncompliant", "unknown") or (fail_on == "warning" and warned)
 

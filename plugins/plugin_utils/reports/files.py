@@ -24,7 +24,7 @@ def as_json(report: Data) -> bytes:
     for number, (name, host) in enumerate(report["hosts"].items()):
         content += f"{',' if number else ''}\n  {encode(name)}: {encode(host)}".encode()
     content += b"\n }\n}\n"
-    return content
+    return bytes(content)
 
 
 def locate(path: Path) -> Path:

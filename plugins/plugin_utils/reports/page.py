@@ -19,7 +19,13 @@ from .text import counted, printable
 from .view import View
 
 _ASSETS = Path(__file__).with_name("assets")
-_RUNS = {"audit": "Audit", "check": "Audit and plan", "remediate": "Rollout", "rollback": "Rollback"}
+_RUNS = {
+    "audit": "Audit",
+    "check": "Audit and plan",
+    "remediate": "Rollout",
+    "rollback": "Rollback",
+    "verify": "Traffic test",
+}
 _WIDTH = 60
 _SHOWN_OF_A_FOLD = ("rule", "advisory", "message", "remedy", "waiver", "cure", "source")
 
@@ -60,10 +66,9 @@ def _digest(source: str) -> str:
 def _headline(view: View) -> tuple[str, str]:
     """The verdict on the hosts, whatever fabric_fail_on makes of it."""
     totals, size = view.report["totals"], len(view.hosts)
-    failed = sum((host["outcome"] or {}).get("state") == "failed" for host in view.hosts.values())
     troubled = totals["noncompliant"] + totals["unknown"] + totals["unreachable"]
-    if failed:
-        return f"The rollout failed on {counted(failed, 'host')}", "error"
+    if view.failed:
+        return f"The rollout failed on {counted(len(view.failed), 'host')}", "error"
     if troubled:
         tone = "error" if totals["noncompliant"] else "unknown"
         return f"{troubled:,} of {counted(size, 'host')} need{'s' if troubled == 1 else ''} attention", tone

@@ -19,6 +19,7 @@ HEADINGS = {
     "system": ("", "Wanted", "Stored", "Running"),
     "settings": ("Device", "Setting", "Stored", "Running"),
     "vfs": ("VF", "Of", "MAC", "Node GUID", "Driver", "Holder"),
+    "traffic": ("Port", "Outcome", "Gb/s", "Floor", "Details"),
     "gaps": ("Source", "Device", "Why"),
 }
 Row = tuple[str | None, ...]
@@ -76,6 +77,7 @@ def details(name: str, host: Data, cards: list[Card], pool: Pool) -> Data:
         "steps": [pool.index(step) for step in _steps(host)],
         "system": pool.index(tuple(_system(host)) if facts else ()),
         "settings": pool.index(tuple(_settings(cards))),
+        "traffic": pool.index(tuple(_traffic(host))),
         "vfs": pool.index(tuple(_vfs(cards))),
         "gaps": pool.index(
             tuple((gap["source"], gap["device"], gap["detail"]) for gap in facts["gaps"]) if facts else ()
@@ -130,6 +132,12 @@ def _settings(cards: list[Card]) -> Iterator[Row]:
         settings = card.facts.get("nvconfig") or {}
         for name in mstconfig.pending(settings):
             yield card.device, name, settings[name]["next_boot"], settings[name]["current"]
+
+
+def _traffic(host: Data) -> Iterator[Row]:
+    for test in host.get("traffic") or ():
+        values = (test.get(key) for key in ("port", "outcome", "gbps", "floor", "detail"))
+        yield tuple(None if value is None else str(value) for value in values)
 
 
 def _vfs(cards: list[Card]) -> Iterator[Row]:

@@ -31,7 +31,7 @@ def render(view: View) -> str:
     writer = csv.writer(sheet)
     writer.writerow(_COLUMNS)
     for name, host in view.hosts.items():
-        writer.writerows(map(_cell, row) for row in _rows(name, host, view.cards[name]))
+        writer.writerows(_rows(name, host, view.cards[name]))
     return sheet.getvalue()
 
 
@@ -40,20 +40,22 @@ def _cell(value: str | None) -> str:
     return _FORMULA.sub(r"\1'", printable(value or ""))
 
 
-def _rows(name: str, host: Data, cards: list[Card]) -> Iterator[list[str | None]]:
-    head = [name, host["status"], " ".join(host["groups"])]
-    software, rules = _software(host["facts"]), _rules(host, {card.device for card in cards})
+def _rows(name: str, host: Data, cards: list[Card]) -> Iterator[list[str]]:
+    head = list(map(_cell, (name, host["status"], " ".join(host["groups"]))))
+    software, rules = list(map(_cell, _software(host["facts"]))), _rules(host, {card.device for card in cards})
 
-    def findings(device: str | None) -> list[str | None]:
-        return [" ".join({**rules[device, kind], **rules[None, kind]}) for kind in _LABELS]
+    def findings(device: str | None) -> list[str]:
+        if not host["findings"]:
+            return [""] * len(_LABELS)
+        return [_cell(" ".join({**rules[device, kind], **rules[None, kind]})) for kind in _LABELS]
 
     for card in cards:
         facts = card.facts
         identity = [card.device, facts.get("family"), card.psid, facts.get("part_number"), facts["serial_number"]]
         state = [card.running, card.stored, card.wanted, ", ".join(map(spell_port, facts["ports"]))]
-        yield [*head, *identity, *state, *software, *findings(card.device)]
+        yield [*head, *map(_cell, identity + state), *software, *findings(card.device)]
     if not cards:
-        yield [*head, *[None] * 9, *software, *findings(None)]
+        yield [*head, *[""] * 9, *software, *findings(None)]
 
 
 def _software(facts: Data | None) -> list[str | None]:

@@ -50,11 +50,16 @@ class View:
     @cached_property
     def verdict(self) -> str:
         offenders, setting = self.report["offenders"], f"fabric_fail_on is {self.report['fail_on']}"
-        return (
-            f"The run fails on {fold(offenders, 60)} ({setting})."
-            if offenders
-            else f"No host fails the run ({setting})."
-        )
+        if not offenders:
+            return f"No host fails the run ({setting})."
+        failed = set(self.failed)
+        causes = ["a failed change always fails it"] if failed else []
+        causes += [] if failed.issuperset(offenders) else [setting]
+        return f"The run fails on {fold(offenders, 60)} ({'; '.join(causes)})."
+
+    @property
+    def failed(self) -> list[str]:
+        return [name for name, host in self.hosts.items() if (host["outcome"] or {}).get("state") == "failed"]
 
     @property
     def knowledge_is_stale(self) -> bool:

@@ -121,3 +121,11 @@ def test_a_new_hosts_findings_are_new():
     first = {"n1": facts(adapter())}
     events = news(first, {**first, "n2": facts(adapter(stored="22.48.1000"))})
     assert set(events) == {("added", "host"), ("new", "firmware-pending")}
+
+
+def test_an_audit_does_not_fix_what_only_a_traffic_test_sees():
+    earlier, report = fleets.mixed(), fleets.mixed()
+    earlier["hosts"]["good1"]["findings"].append({**earlier["hosts"]["old1"]["findings"][0], "rule": "traffic-slow"})
+    assert ("fixed", "traffic-slow") not in between(earlier, report)
+    report["hosts"]["good1"]["traffic"] = [{"outcome": "passed"}]
+    assert ("fixed", "traffic-slow") in between(earlier, report)

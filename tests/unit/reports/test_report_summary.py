@@ -118,6 +118,13 @@ def test_what_was_done_no_longer_asks_for_its_activation():
     ]
 
 
+def test_a_failed_change_is_named_as_the_cause_whatever_fail_on_says():
+    report = fleets.mixed()
+    report["hosts"]["old1"]["outcome"] = {"state": "failed", "phase": "stage", "reason": "the burn failed"}
+    assert screen(fleets.reconclude(report, "never"))[-2] == "The run fails on old1 (a failed change always fails it)."
+    assert screen(fleets.reconclude(report))[-2].endswith("always fails it; fabric_fail_on is error).")
+
+
 def test_old_knowledge_comes_with_its_mend():
     report = fleets.mixed()
     assert "fabric_knowledge" not in " ".join(screen(report))

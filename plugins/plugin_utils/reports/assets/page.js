@@ -221,6 +221,7 @@ function showHost() {
     part("Cards", table(data.headings.cards, rows(host.cards).map((row, index) => [...row, host.serials[index]]))),
     part("Findings", findings.length > 0 && paged(findings, drawFinding)),
     part("Plan", table(data.headings.steps, rows(host.steps))),
+    part("Traffic", table(data.headings.traffic, pool[host.traffic])),
     part("System", table(data.headings.system, pool[host.system])),
     part("Firmware settings", table(data.headings.settings, pool[host.settings])),
     part("Virtual functions", table(data.headings.vfs, pool[host.vfs])),
