@@ -156,6 +156,29 @@ KERNEL_LOG = """\
 2025-03-01T12:00:00+01:00 node kernel: infiniband mlx5_1: dump_cqe:277:(pid 0): dump error cqe
 [  300.000001] DMAR: [DMA Read NO_PASID] Request device [4b:00.1] fault addr 0x0
 """
+GRUB_DEFAULTS = """\
+# GRUB_CMDLINE_LINUX="old"
+EXTRA='console=ttyS0'
+GRUB_CMDLINE_LINUX="ro quiet $EXTRA \\
+  acpi_osi=\\"Linux 6\\""
+if [ -e /x ]; then GRUB_TIMEOUT=$(cat /x); fi
+export GRUB_CMDLINE_LINUX_DEFAULT="${GRUB_CMDLINE_LINUX_DEFAULT} splash"
+"""
+GRUB_CONFIG = """\
+set default="${saved_entry}"
+### BEGIN /etc/grub.d/10_linux ###
+menuentry 'Linux' $menuentry_id_option 'linux-simple' {
+\tlinux /vmlinuz root=/dev/sda2 ro quiet
+blscfg
+"""
+GRUBBY = 'index=0\nkernel="/boot/vmlinuz"\nargs="ro $tuned_params"\nroot="/dev/sda2"\nindex=1\nnon linux entry\n'
+PERFTEST = """\
+ #bytes     #iterations    BW peak[Gb/sec]    BW average[Gb/sec]   MsgRate[Mpps]
+ 65536      5000             0.00               97.50  \t\t   0.185
+"""
+SCONTROL = (
+    "NodeName=n1 Arch=x86_64\n   CPUAlloc=2 CPUTot=8\n   State=MIXED+DRAIN\n   Reason=why [root@2025-03-01T12:00:00]\n"
+)
 _LABEL = b"PN\x0aSIM-CX5   EC\x02A1SN\x0eMT2401X00001\0\0RV\x01\x9c"
 VPD = b"\x82\x09\x00Adapter  \x90" + len(_LABEL).to_bytes(2, "little") + _LABEL + b"\x78"
 

@@ -1,6 +1,7 @@
 """What hca_facts tells of simulated hosts."""
 
 import errno
+import re
 
 import pytest
 
@@ -8,6 +9,7 @@ from ansible_collections.rdma.fabric.plugins.module_utils import families
 from ansible_collections.rdma.fabric.plugins.module_utils.facts import host as host_facts
 from ansible_collections.rdma.fabric.plugins.module_utils.recording import Replay
 from tests.sim import Bond, Card, Driver, Fleet, Host, PciDevice, Pf, Port, Vf, catalog, scenarios
+from tests.sim.rootfs import REPOSITORY
 
 FIRST, SECOND = "0000:3b:00.0", "0000:4b:00.0"
 MAC = "02:11:22:33:44:55"
@@ -272,3 +274,55 @@ def test_a_snapshot_replays_to_the_same_facts_whatever_is_asked(fleet, host):
         options = {"gather": topics, "log_signatures": ["QP access error"]}
         live = node.module("hca_facts", options, become=become)["ansible_facts"]["hca"]
         assert without_ages(host_facts.gather(replay, host_facts.Request.of(options))) == without_ages(live)
+
+
+def keys_in(value):
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield key
+            yield from () if key in ("nvconfig", "usage") else keys_in(inner)
+    elif isinstance(value, list):
+        for inner in value:
+            yield from keys_in(inner)
+
+
+def test_the_manual_names_every_key_and_topic(fleet):
+    host = scenarios.healthy(cards=[Card(vfs=1), Card("broadcom")], log=["a fault"])
+    found = facts(fleet.add(host), host_facts.TOPICS, log_signatures=["a fault"])
+    manual = (REPOSITORY / "docs/facts.md").read_text()
+    named = {word for span in re.findall(r"`([\w.]+)`", manual) for word in span.split(".")}
+    assert {*keys_in(found), *host_facts.TOPICS} - named == set()
+
+
+def test_a_plain_audit_imports_no_code_of_a_topic(fleet):
+    """Each host compiles what the module imports, at every run."""
+    code = (
+        "import sys; sys.path[0] = '/.sim/lib'\n"
+        "from ansible_collections.rdma.fabric.plugins.modules.hca_facts import observe\n"
+        "assert observe({'time_limit': 100, 'record': False})['ansible_facts']['hca']['adapters']\n"
+        "print(*sys.modules)"
+    )
+    node = fleet.add(scenarios.healthy())
+    imported = node.run("python3", "-c", code).stdout
+    assert "facts.adapters" in imported
+    assert re.findall(r"module_utils\.(?:boot|sriov|firmware|recording|facts\.usage|tools\.mst)\S*", imported) == []
+    assert sorted(call.tool for call in node.calls()) == ["devlink", "dmesg", "journalctl", "ofed_info"]
+
+
+@pytest.mark.oldest
+def test_as_a_task_it_knows_the_built_in_signatures_and_what_yaml_mangles(fleet):
+    fleet.add(scenarios.incident5())
+    tasks = [
+        {"rdma.fabric.hca_facts": {"exclude": [180.0]}, "register": "mangled", "ignore_errors": True},
+        {"rdma.fabric.hca_facts": {"gather": []}},
+        {
+            "ansible.builtin.assert": {
+                "that": [
+                    "'0000:03:00.0' in mangled.msg",
+                    "'IO_PAGE_FAULT' in ansible_facts.hca.kernel_log.matches | map(attribute='line') | join",
+                ]
+            }
+        },
+    ]
+    result = fleet.play([{"hosts": "all", "gather_facts": False, "tasks": tasks}])
+    assert result.status == 0, result.output

@@ -7,7 +7,7 @@ from ..errors import Unreadable
 from ..machine import Data
 from ..selection import selects
 from ..threads import side_by_side
-from ..tools import devlink, mstconfig, mstflint, verbs, vpd
+from ..tools import devlink, verbs, vpd
 from . import cards, pci, pfs, system
 from .cards import Card
 from .survey import Survey
@@ -107,6 +107,8 @@ def _ask_devlink(survey: Survey, card: Card, address: str) -> None:
 
 
 def _ask_flint(survey: Survey, card: Card, address: str) -> None:
+    from ..tools import mstflint  # noqa: PLC0415 (most audits never ask it, and each host compiles what it imports)
+
     query = survey.attempt("mstflint", card.address, lambda: mstflint.query(survey.machine, address))
     if not query:
         return
@@ -124,6 +126,8 @@ def _ask_flint(survey: Survey, card: Card, address: str) -> None:
 
 
 def _ask_mstconfig(survey: Survey, card: Card, address: str) -> None:
+    from ..tools import mstconfig  # noqa: PLC0415 (as above)
+
     configuration = survey.attempt("mstconfig", card.address, lambda: mstconfig.query(survey.machine, address))
     if not configuration:
         return

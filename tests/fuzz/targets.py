@@ -1,0 +1,155 @@
+"""Every parser, with inputs to start from. A target takes any bytes, and may raise only FabricError."""
+
+import contextlib
+import json
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ansible_collections.rdma.fabric.plugins.module_utils import addresses, journal, nvconfig, versions
+from ansible_collections.rdma.fabric.plugins.module_utils.boot import cmdline, grub_defaults
+from ansible_collections.rdma.fabric.plugins.module_utils.errors import FabricError
+from ansible_collections.rdma.fabric.plugins.module_utils.machine import Machine, Output
+from ansible_collections.rdma.fabric.plugins.module_utils.tools import (
+    devlink,
+    dpkg,
+    grub,
+    grubby,
+    ip,
+    ip_routes,
+    kernel_log,
+    kubectl,
+    modinfo,
+    mstconfig,
+    mstflint,
+    mstfwreset,
+    mstprivhost,
+    ofed_info,
+    perftest,
+    rping,
+    slurm,
+    verbs,
+    vpd,
+)
+from ansible_collections.rdma.fabric.plugins.plugin_utils.images import layouts, mfa2, zips
+from tests.sim import images
+
+from . import documents, outputs
+
+
+class Target(NamedTuple):
+    read: Callable[[bytes], object]
+    seeds: Callable[[], list[bytes]]
+
+    def try_on(self, data):
+        with contextlib.suppress(FabricError):
+            self.read(data)
+
+
+class Parrot(Machine):
+    """A host on which every command prints, and every file holds, one text."""
+
+    def __init__(self, text):
+        self._text = text
+
+    def run(self, source, device, argv):
+        return Output(argv[0], 0, self._text, "")
+
+    def read_bytes(self, path):
+        return self._text.encode()
+
+    list_dir = read_link = probe = None
+
+
+def _text(parsers, *samples):
+    """Decode as the seam does."""
+    return Target(
+        lambda data: [parse(data.decode("utf-8", "replace")) for parse in parsers],
+        lambda: [sample.encode() for sample in samples],
+    )
+
+
+def _settings(text):
+    card = mstconfig.parse_query(text)
+    wanted = {"SRIOV_EN": True, "NUM_OF_VFS": 8, "HOST_CHAINING_DESCRIPTORS[1]": 0}
+    return nvconfig.compare(card.settings, wanted, card.read_only), mstconfig.pending(card.settings)
+
+
+def _log(text):
+    lines = [sighting.line for sighting in kernel_log.search(text, ["mlx5.*(?:health|cqe)", "DMAR"])]
+    ages = [(kernel_log.seconds_since_boot(line), kernel_log.seconds_since_epoch(line)) for line in lines]
+    return kernel_log.reaches_back_to_boot(text), ages
+
+
+def _grub_defaults(text):
+    wanted = cmdline.Arguments(("iommu=pt",), ("quiet",))
+    return grub_defaults.edited({grub_defaults.MAIN: text}, wanted, {})
+
+
+def _packages(text):
+    host = Parrot(text)
+    return dpkg.installed(host, "*"), modinfo.describe(host, "6.8", "mlx5_core"), modinfo.needed_symbols(host, "x.ko")
+
+
+def _images():
+    cards = {"FS2": "2.42.5000", "FS3": "12.28.2006", "FS4": "16.35.4030", "FS5": "40.44.1036"}
+    return [images.firmware_image(layout, f"SIM_{layout}", version) for layout, version in cards.items()]
+
+
+TOOLS = {
+    "mstflint": _text(
+        [mstflint.parse_query, mstflint.parse_burn],
+        outputs.FLINT_FS2,
+        outputs.FLINT_FS3,
+        outputs.FLINT_FS4,
+        outputs.FLINT_BURN,
+    ),
+    "mstconfig": _text([_settings, mstconfig.asks_for_power_cycle], outputs.MSTCONFIG_IN_PART),
+    "mstfwreset": _text([mstfwreset.parse_query, mstfwreset.parse_reset], outputs.FWRESET_QUERY, outputs.FWRESET),
+    "mstprivhost": _text([mstprivhost.parse_level], outputs.PRIVHOST),
+    "devlink": _text([devlink.parse_info], outputs.DEVLINK_TEXT, outputs.devlink_json("16.26.0206", "0.0.0000")),
+    "verbs": _text([verbs.parse_devices, verbs.parse_devinfo], outputs.IBV_DEVICES, outputs.IBV_DEVINFO),
+    "ip-link": _text([ip.parse_links], outputs.IP_LINK_TEXT, outputs.IP_LINK_JSON),
+    "ip-address": _text([ip_routes.parse_addresses], outputs.IP_ADDRESS),
+    "ofed_info": _text([ofed_info.parse], outputs.OFED_INFO),
+    "kernel-log": _text([_log], outputs.KERNEL_LOG),
+    "vpd": Target(vpd.parse, lambda: [outputs.VPD]),
+    "versions": _text(
+        [versions.spell_firmware, versions.parse_driver, versions.numbers, addresses.spell_pci, addresses.spell_guid],
+        *("10.0014.1100", "24.10-1.1.4.0.200", "0000:af:00.0", "0002:c903:00aa:bb00"),
+    ),
+    "journal": _text([lambda text: journal.read(Parrot(text))], '{"schema": 1, "action": "firmware"}\n{"sch'),
+    "grub": _text([grub.parse_config, grub.parse_environment], outputs.GRUB_CONFIG, "kernelopts=ro a\\\\b\n####"),
+    "grub-defaults": _text([_grub_defaults], outputs.GRUB_DEFAULTS),
+    "grubby": _text([grubby.parse_info], outputs.GRUBBY),
+    "packages": _text([_packages], "ii  mlnx-ofed-kernel-dkms 24.10\n", "version:        24.10-3.2.5\n0x1f ib_x\n"),
+    "traffic": _text(
+        [perftest.parse_bandwidth, lambda text: rping.complaint(Output("rping", 0, text, ""))], outputs.PERFTEST
+    ),
+    "slurm": _text([slurm.parse_nodes], outputs.SCONTROL),
+    "kubectl": _text([lambda text: kubectl.get_nodes(Parrot(text), ["kubectl"])], "List\nnode1\t7\ttrue\tkubectl\t\n"),
+}
+IMAGES = {
+    "image": Target(layouts.read_image, _images),
+    "image-component": Target(layouts.read_component, lambda: _images()[1:]),
+    "mfa2": Target(mfa2.read_mfa2, lambda: [images.mfa2_archive(_images()[1:3])]),
+    "zip": Target(lambda data: list(zips.image_members(data)), lambda: [images.bin_zip(_images()[0])]),
+}
+DOCUMENTS = {
+    "snapshot": Target(documents.audit_edited_snapshot, lambda: documents.edits_of(documents.snapshot())),
+    "sos-archive": Target(
+        lambda data: documents.audit(documents.saved(data)),
+        lambda: [documents.sos_archive(documents.sos_files()).read_bytes()],
+    ),
+    "sos-files": Target(documents.audit_edited_sos_report, lambda: documents.edits_of(documents.sos_files())),
+    "policy-file": Target(documents.policy_file, lambda: [documents.POLICY]),
+    "policy-values": Target(
+        lambda data: documents.policy(documents.edited(documents.policy_variables(), data)),
+        lambda: documents.edits_of(documents.policy_variables()),
+    ),
+    "site-matrix": Target(documents.matrix_file, lambda: [documents.MATRIX]),
+    "report": Target(
+        lambda data: documents.report_file(json.dumps(documents.edited(documents.report(), data)).encode()),
+        lambda: documents.edits_of(documents.report()),
+    ),
+}
+TARGETS = TOOLS | IMAGES | DOCUMENTS
