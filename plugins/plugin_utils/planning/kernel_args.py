@@ -42,7 +42,7 @@ def _change(case: Case, standing: Standing) -> Change | None:
         blocked=standing.obstacle(is_stored),
         stored=is_stored,
         order={
-            "iommu": standing.mode,
+            **({"iommu": standing.mode} if standing.mode else {}),  # Ansible takes None for a wrong choice
             "present": list(standing.arguments.present),
             "absent": list(standing.arguments.absent),
             "stateless": case.system["stateless"],
