@@ -3,18 +3,23 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Sequence
 
+from ansible.errors import AnsibleConnectionFailure
 from ansible.plugins.action import ActionBase
 
 from ...module_utils.errors import FabricError
 from ...module_utils.machine import Data
 from ..judge import is_error, weighed
+from ..planning import history
+from ..planning.plan import baseline_to_meet
 from ..policy.traffic import Traffic
 from ..rollout.patient import Patient
 from . import surveys, verdict
 from .surveys import SURVEYS
 
 _PAUSE_SECONDS = 3.0
+_ENTRY = "traffic"
 
 
 def _traffic(patient: Patient) -> Traffic | None:
@@ -23,11 +28,27 @@ def _traffic(patient: Patient) -> Traffic | None:
 
 
 def before(action: ActionBase, task_vars: Data, _arguments: Data) -> Data:
-    """Note the ends that the host has, so that one which does not come back is missed."""
+    """Journal the ends that the host has, so that one which does not come back is missed, by a later run too."""
     patient = Patient(action, task_vars)
-    if traffic := _traffic(patient):
-        patient.note(ends=surveys.take(action, task_vars, patient.run, patient.name, traffic)["ends"])
+    traffic = _traffic(patient)
+    if not traffic:
+        return {}
+    case = patient.last_seen()
+    ends = owed(case.journal) if baseline_to_meet(case) is not None else None
+    if ends is None:
+        ends = surveys.take(action, task_vars, patient.run, patient.name, traffic)["ends"]
+        try:
+            patient.ledger([{"action": _ENTRY, "ends": ends}])
+        except AnsibleConnectionFailure as error:  # an unreachable host would run no rescue
+            raise FabricError(f"the connection was lost: {error}") from None
+    patient.note(ends=ends)
     return {}
+
+
+def owed(journal: Sequence[Data]) -> list[Data] | None:
+    """Return the ends that the host had when its last outage began, if they were noted."""
+    last = next((entry for entry in reversed(journal) if entry["action"] in (_ENTRY, history.OUTAGE)), {})
+    return last.get("ends")
 
 
 def enrol(action: ActionBase, task_vars: Data, _arguments: Data) -> Data:
@@ -41,7 +62,7 @@ def enrol(action: ActionBase, task_vars: Data, _arguments: Data) -> Data:
     deadline = time.monotonic() + patient.policy.settle_time
     while True:
         found = surveys.take(action, task_vars, patient.run, patient.name, traffic)
-        lost = [] if found["obstacle"] else _lost(patient.record.get("ends", []), found["ends"] + found["down"])
+        lost = [] if found["obstacle"] else missing(patient.record.get("ends", []), found["ends"] + found["down"])
         if (found["ends"] and not (lost or found["down"])) or time.monotonic() >= deadline:
             break
         time.sleep(_PAUSE_SECONDS)
@@ -49,7 +70,7 @@ def enrol(action: ActionBase, task_vars: Data, _arguments: Data) -> Data:
     return {}
 
 
-def _lost(earlier: list[Data], now: list[Data]) -> list[Data]:
+def missing(earlier: list[Data], now: list[Data]) -> list[Data]:
     """A new driver may rename the devices, and DHCP may give another address, so neither is compared."""
 
     def place(end: Data) -> tuple[str, int, str]:

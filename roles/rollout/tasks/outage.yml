@@ -1,10 +1,10 @@
 ---
-- name: Keep the state before the outage
-  ansible.builtin.import_tasks: keep.yml
-
 - name: Note which ports have addresses
   rdma.fabric.step: {name: traffic_before_outage}
   when: fabric_traffic is defined
+
+- name: Keep the state before the outage
+  ansible.builtin.import_tasks: keep.yml
 
 - name: Drain
   rdma.fabric.step: {name: drain}

@@ -6,7 +6,7 @@ from ansible_collections.rdma.fabric.plugins.module_utils.tools import perftest
 from ansible_collections.rdma.fabric.plugins.module_utils.traffic.ports import parse_addresses
 from ansible_collections.rdma.fabric.plugins.plugin_utils.policy.traffic import read_traffic
 from ansible_collections.rdma.fabric.plugins.plugin_utils.reading.entries import BadValue
-from ansible_collections.rdma.fabric.plugins.plugin_utils.traffic import ends, verdict
+from ansible_collections.rdma.fabric.plugins.plugin_utils.traffic import ends, gate, verdict
 
 
 @pytest.mark.parametrize(("value", "enabled"), [(True, True), ("yes", True), ({}, True), (False, False), ("no", False)])
@@ -89,6 +89,18 @@ def test_excluded_and_unnamed_devices_are_left_alone():
 )
 def test_what_a_host_shows_before_any_trial(ports, tools, rules):
     assert [found.rule for found in verdict.findings(verdict.result(choose(ports, tools=tools), None))] == rules
+
+
+def test_a_port_is_missed_when_its_address_is_gone_but_not_when_it_is_renamed():
+    earlier = choose([port(0, "198.18.0.1/24"), port(1, "198.18.1.1/24")])["ends"]
+    now = choose([port(0, "198.18.0.77/24", device="ibp0s0"), port(1)])["ends"]
+    assert gate.missing(earlier, now) == [earlier[1]]
+
+
+def test_a_later_run_asks_for_the_ends_of_the_same_outage_only():
+    journal = [{"action": "outage"}, {"action": "traffic", "ends": ["first"]}, {"action": "held"}]
+    assert gate.owed(journal) == ["first"]
+    assert gate.owed([*journal, {"action": "returned"}, {"action": "outage"}]) is None
 
 
 def test_link_local_addresses_are_left_out():

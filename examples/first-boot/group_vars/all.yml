@@ -1,0 +1,5 @@
+---
+fabric_firmware:
+  - {version: auto}
+fabric_firmware_images:
+  - /srv/firmware
