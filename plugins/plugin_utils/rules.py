@@ -87,7 +87,7 @@ RULES = {
     "traffic-partial": Rule(
         "warning", "none-known", "fabric_traffic", "A port has no address, was not measured, or had no other host."
     ),
-    "traffic-unproven": _unknown("Traffic could not be tested, or failed with no partner that works.", "fabric_traffic"),
+    "traffic-unproven": _unknown("Traffic was not tested, or failed with no partner that works.", "fabric_traffic"),
     # Waivers
     "waiver-expired": Rule(
         "warning", "none-known", "fabric_waivers", "A waiver has run out. Info where it would cover nothing."

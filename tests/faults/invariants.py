@@ -28,14 +28,18 @@ class Watch:
     def __init__(self, fleet, slurm):
         self._fleet, self._slurm = fleet, slurm
         self._foreign = [host.name for host in fleet if slurm.reason(host.name)]
-        self._remember()
 
     def _remember(self):
         self._began = time.time()
+        self._holds_a_broken_host = any(
+            host.name not in self._foreign and not _is_sound(host.state) for host in self._fleet
+        )
         self._boots = {host.name: host.boots for host in self._fleet}
 
-    def check(self, result, cut_short=False):
-        """Check one run. One that was cut short owes no report of what it did."""
+    def check(self, run, cut_short=False):
+        """Make one run and check it. One that was cut short owes no report of what it did."""
+        self._remember()
+        result = run()
         try:
             for host in self._fleet:
                 if not cut_short:
@@ -50,7 +54,6 @@ class Watch:
         except AssertionError as error:
             raise AssertionError(f"{error}\n{result.output}") from error
         self._last = result
-        self._remember()
 
     @staticmethod
     def _check_burns(host):
@@ -75,7 +78,7 @@ class Watch:
 
     def _check_budget(self, report):
         """The budget is 0, and each wave has one host."""
-        has_failed = False
+        has_failed = self._holds_a_broken_host
         for name in (name for wave in report["waves"] for name in wave):
             host = self._fleet[name]
             touched = any(call.time > self._began for call in host.calls(changing=True))

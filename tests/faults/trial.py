@@ -67,10 +67,10 @@ class Trial:
         with cluster(folder, self._host("first"), self._host("second"), **policy) as fleet:
             victim = fleet[self.victim]
             watch = invariants.Watch(fleet, slurm)
-            watch.check(self._troubled_run(fleet, victim), cut_short=self.fault in ("kill", "ctrl-c"))
+            watch.check(lambda: self._troubled_run(fleet, victim), cut_short=self.fault in ("kill", "ctrl-c"))
             if self.repaired:
                 _repair(victim)
-            watch.check(fleet.play("playbooks/compliance.yml", timeout=1800))
+            watch.check(lambda: fleet.play("playbooks/compliance.yml", timeout=1800))
             # A reset that has failed is never tried again, and this site allows no reboot.
             stuck = not self.repaired or (self.fault.startswith("reset-") and self.activate == "reset")
             watch.check_end(self.victim if stuck else None)

@@ -63,6 +63,9 @@ def _move(case: Case, adapter: Data, entry: FirmwareEntry, running: Firmware, ca
     images = usable_images(case, adapter, catalogue)
     stored = parse_firmware(adapter["firmware"]["stored"])
     target = entry.version
+    doubt = pairing_of(case, adapter, running).doubt
+    if doubt and not target:
+        return _blocked(adapter, None, f"fabric_matrix does not decide: {doubt}.")
     if not target and stored and (stored > running or entry.allow_downgrade) and not _errors(case, adapter, stored):
         target = stored
     for versions in (images, _known_versions(case, adapter, entry, running)):

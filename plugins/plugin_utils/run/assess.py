@@ -100,7 +100,7 @@ def assess(run: Run, earlier: Data) -> Data:
         work = {"steps": hosts[visit.host]["plan"], "vetoes": listed, "scheduler_state": states.get(visit.host)}
         run.spool.write(PLANS, visit.host, {**work, "visit": asdict(visit)})
     run.spool.write(RUN, "waves", [[visit.host for visit in wave] for wave in live if wave])
-    run.spool.write(RUN, "fleet", {**_standing(assessment, hosts), **proof, "guards_images": guards_images})
+    run.spool.write(RUN, "fleet", {**_standing(assessment, hosts, states), **proof, "guards_images": guards_images})
     planned = [name for name in run.hosts if hosts[name]["plan"]]
     run.spool.write(RUN, "planned", planned)
     for name in planned:
@@ -148,11 +148,13 @@ def _withhold_unprovable(run: Run, assessment: Assessment, proof: Data) -> None:
         )
 
 
-def _standing(assessment: Assessment, hosts: dict[str, Data]) -> Data:
+def _standing(assessment: Assessment, hosts: dict[str, Data], states: dict[str, Data]) -> Data:
     """Name the hosts that are out of service before the first wave, with their groups."""
-    held = [name for name, plan in assessment.plans.items() if plan.resume and plan.resume.blocked]
-    out = [name for name, plan in assessment.plans.items() if plan.resume]
     unreachable = [name for name, host in hosts.items() if not host["facts"]]
+    # The journal of a host that never came back cannot be read, so only its mark tells that a rollout lost it.
+    lost = [name for name in unreachable if states.get(name, {}).get("mark") in ("ours", "held")]
+    held = lost + [name for name, plan in assessment.plans.items() if plan.resume and plan.resume.blocked]
+    out = lost + [name for name, plan in assessment.plans.items() if plan.resume]
     return {
         "size": len(hosts),
         "held": held,
