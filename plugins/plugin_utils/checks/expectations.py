@@ -57,9 +57,7 @@ def _counts(case: Case, expectation: Expectation) -> Iterator[Finding]:
             expected=wanted,
             actual=len(picked),
         )
-    if lacking and lacking <= sum(port["state"] is None for port in ports):
-        yield unread(case, "A port's state", [])
-    elif lacking:
+    if lacking > sum(port["state"] is None for port in ports):  # an unread state has a finding of its own
         idle = ", ".join(f"{port_name(port)} {port['state'] or 'unreadable'}" for port in ports if not is_active(port))
         yield finding(
             "port-down",
@@ -75,7 +73,7 @@ def _counts(case: Case, expectation: Expectation) -> Iterator[Finding]:
 
 def _rates(case: Case, adapter: Data, rated: list[Expectation]) -> Iterator[Finding]:
     pfs = {pf["address"]: pf for pf in adapter["pfs"]}
-    for port in (port for port in adapter["ports"] if is_active(port) or port["state"] is None):
+    for port in filter(is_active, adapter["ports"]):
         try:
             entry = choose([one for one in rated if _same_layer(one.selector, port)], adapter, pfs[port["function"]])
         except Undecided as problem:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ...module_utils import families
 from ...module_utils.machine import Data
 from ..case import Case
 from ..findings import Finding, finding
+from .unread import unread
 
 _CHECK_THE_LINK = "Check the cable, the transceivers and the switch port."
 
@@ -20,6 +22,7 @@ def check(case: Case) -> Iterator[Finding]:
         if not (adapter["passed_through"] or adapter["recovery"]):
             yield from _rdma_device(case, adapter)
             yield from _ports(adapter)
+            yield from _unread_ports(case, adapter)
             if not (adapter["virtual"] or case.system["virtualized"]):  # a guest's PCIe links are made up
                 yield from _pcie(adapter)
     for other in case.facts["other_devices"]:
@@ -84,6 +87,13 @@ def port_name(port: Data) -> str:
 
 def is_active(port: Data) -> bool:
     return port["state"] in ("active", "active_defer")
+
+
+def _unread_ports(case: Case, adapter: Data) -> Iterator[Finding]:
+    for port in adapter["ports"]:
+        if port["state"] is None:
+            found = unread(case, f"The state of {port_name(port)}", ["ibv_devinfo"], port["rdma_device"])
+            yield replace(found, device=found.device and adapter["device"])
 
 
 def _ports(adapter: Data) -> Iterator[Finding]:

@@ -18,7 +18,7 @@ _NEEDS_ROOT = finding(
     "Run it with -b, or set ansible_become: true.",
 )
 _ROOT_ONLY = ("mstflint", "mstconfig", "vpd", "dmesg")
-_PACKAGES = {"mstflint": "mstflint", "mstconfig": "mstflint", "devlink": "iproute2", "ip": "iproute2"}
+_PACKAGES = {"mstconfig": "mstflint", "devlink": "iproute2", "ip": "iproute2"}
 
 
 def unread(
@@ -36,7 +36,7 @@ def unread(
 
 def _mend(case: Case, gaps: list[Data]) -> str:
     kinds = {gap["kind"] for gap in gaps}
-    missing = [str(gap["source"]) for gap in gaps if gap["kind"] == Unreadable.MISSING]
+    missing = [str(gap["source"]) for gap in gaps if gap["kind"] == Unreadable.MISSING and gap["source"] != "vpd"]
     if Unreadable.NOT_CAPTURED in kinds:
         return "The recording lacks it. Take a new one with snapshot.yml, as root."
     if case.system["lockdown"] != "none" and any(gap["source"] in ("mstflint", "mstconfig") for gap in gaps):

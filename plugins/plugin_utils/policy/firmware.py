@@ -53,7 +53,7 @@ def read_image_source(value: Any) -> Source:
     entry.at_least_one("path", "url")
     entry.at_most_one("path", "url")
     if "url" in entry:
-        return Source(url=entry.require("url", _url), sha256=entry.require("sha256", _sha256))
+        return Source(url=entry.require("url", _url), sha256=entry.require("sha256", values.sha256))
     entry.at_most_one("path", "sha256")
     return Source(path=str(entry.require("path", values.path)))
 
@@ -62,13 +62,6 @@ def _url(value: Any) -> str:
     if not isinstance(value, str) or not value.strip().lower().startswith(("http://", "https://")):
         raise BadValue("it is not an http or https address. Give one, or use path for a file on the controller.")
     return value.strip()
-
-
-def _sha256(value: Any) -> str:
-    digest = values.text(value).lower().removeprefix("sha256:")
-    if not re.fullmatch(r"[0-9a-f]{64}", digest):
-        raise BadValue(f"{shown(value)} is not 64 hexadecimal digits. Take it from sha256sum.")
-    return digest
 
 
 def read_nvconfig(value: Any) -> NvconfigEntry:

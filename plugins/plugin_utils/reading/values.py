@@ -129,6 +129,13 @@ def pattern(value: Any) -> str:
     return expression
 
 
+def sha256(value: Any) -> str:
+    digest = text(value).lower().removeprefix("sha256:")
+    if not re.fullmatch(r"[0-9a-f]{64}", digest):
+        raise BadValue(f"{shown(value)} is not 64 hexadecimal digits. Take it from sha256sum.")
+    return digest
+
+
 def family(value: Any) -> str:
     found = families.by_name(text(value))
     if not found:
@@ -174,7 +181,7 @@ def driver(value: Any) -> Driver:
 
 def device(value: Any) -> str:
     """Read a PCI address, an interface or an RDMA name, with wildcards."""
-    if isinstance(value, float):
+    if isinstance(value, float) and abs(value) < 1e9:
         # YAML 1.1 reads 0000:03:00.0 as a number in base 60.
         bus, slot = divmod(int(value), 60)
         guess = f"{bus // 60:04d}:{bus % 60:02d}:{slot:02d}.{round(value % 1 * 10)}"
