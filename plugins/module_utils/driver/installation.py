@@ -162,7 +162,6 @@ class _Installation:
         try:
             self._replace(manager, selection, uninstaller)
         except FabricError as error:
-            # The state comes last, because a report keeps the end of a long message.
             raise FabricError(f"{error} {self._state()}") from None
         self._write_down(history.FINISHED)
         shutil.rmtree(WORK)

@@ -83,10 +83,11 @@ class Apt(Manager):
 
     def _without_ours(self, path: str) -> str:
         """apt refuses a repository that is listed twice with different keys."""
-        separator = "\n\n" if path.endswith(".sources") else "\n"
-        url = self.repository.url.rstrip("/") if self.repository else None
-        entries = self.machine.read_text(path).split(separator)
-        return separator.join(entry for entry in entries if url not in (word.rstrip("/") for word in entry.split()))
+        text = self.machine.read_text(path)
+        if not self.repository:
+            return text
+        separator, url = "\n\n" if path.endswith(".sources") else "\n", self.repository.url.rstrip("/")
+        return separator.join(one for one in text.split(separator) if not {url, f"{url}/"}.intersection(one.split()))
 
     def installed(self) -> Dict[str, str]:
         return {one.name: one.version for one in dpkg.packages(self.machine, "*") if one.state not in "nc"}
