@@ -1,24 +1,23 @@
 """report.html in real Chromium."""
 
 import base64
+import importlib
+import shutil
 
 import pytest
-from selenium.webdriver import ActionChains, Keys
-from selenium.webdriver.common.by import By
-from selenium.webdriver.support.ui import Select, WebDriverWait
 
 from ansible_collections.rdma.fabric.plugins.plugin_utils.reports.text import printable
-from tests.integration import browsers
 from tests.unit.reports import fleets
 from tests.unit.reports.fleets import AWKWARD, GOOD, OLD
 
-pytestmark = [pytest.mark.slow, pytest.mark.skipif(bool(browsers.missing()), reason=f"needs {browsers.missing()}")]
+MISSING = [program for program in ("chromium", "chromedriver") if not shutil.which(program)]
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(bool(MISSING), reason=f"needs {MISSING} on PATH")]
 
 # The lowest contrast between any text and what is behind it, as WCAG defines it.
 LOWEST_CONTRAST = """
 const pen = document.createElement("canvas").getContext("2d", { willReadFrequently: true });
 const light = colours => {
-  for (const colour of ["white", ...colours]) { pen.fillStyle = colour; pen.fillRect(0, 0, 1, 1); }
+  for (const colour of ["#808080", ...colours]) { pen.fillStyle = colour; pen.fillRect(0, 0, 1, 1); }
   const [r, g, b] = [...pen.getImageData(0, 0, 1, 1).data].map(value => ((value / 255 + 0.055) / 1.055) ** 2.4);
   return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
 };
@@ -31,38 +30,22 @@ return [light(behind(document.body)), Math.min(...ratios.map(ratio => Math.max(r
 
 
 @pytest.fixture(scope="module")
-def chromium():
+def browsers():
+    """Imported late: the oldest environment collects this file too, and has no Selenium."""
+    return importlib.import_module("tests.integration.browsers")
+
+
+@pytest.fixture(scope="module")
+def chromium(browsers):
     with browsers.chromium() as browser:
         yield browser
 
 
-class Page:
-    def __init__(self, browser, folder):
-        self.browser, self._folder = browser, folder
-
-    def open(self, report, fragment=""):
-        self.browser.get((fleets.saved(report, self._folder, "html") / "report.html").as_uri() + fragment)
-
-    def one(self, selector):
-        return self.browser.find_element(By.CSS_SELECTOR, selector)
-
-    def texts(self, selector):
-        script = "return [...document.querySelectorAll(arguments[0])].map(node => node.textContent)"
-        return self.browser.execute_script(script, selector)
-
-    def press(self, *keys):
-        ActionChains(self.browser).send_keys(*keys).perform()
-
-    def await_texts(self, selector, texts):
-        WebDriverWait(self.browser, 60, 0.1).until(
-            lambda _browser: self.texts(selector) == texts, f"{selector}: {texts}"
-        )
-
-
 @pytest.fixture
-def page(chromium, tmp_path):
-    browsers.emulate(chromium)
-    yield Page(chromium, tmp_path)
+def page(browsers, chromium, tmp_path):
+    page = browsers.Page(chromium, tmp_path)
+    page.emulate("light", "screen")
+    yield page
     assert chromium.get_log("browser") == []
     assert chromium.execute_script("return performance.getEntriesByType('resource').length") == 0
 
@@ -77,7 +60,7 @@ def test_the_verdict_the_map_and_the_chart(page):
     ]
     assert page.texts("#map .noncompliant") == ["old1"]
     assert page.texts(".bar") == [f"{GOOD}4 cards \u25c2 target", f"{OLD}1 card"]
-    widths = [bar.size["width"] for bar in page.browser.find_elements(By.CSS_SELECTOR, ".bar i")]
+    widths = [bar.size["width"] for bar in page.all(".bar i")]
     assert widths[0] == pytest.approx(4 * widths[1], abs=4)
 
 
@@ -88,24 +71,24 @@ def test_search_and_filters_narrow_the_map_and_the_findings(page):
     page.press(" cve-2025")
     page.await_texts("#matches", ["Filtered to 1 host and 1 finding."])
     page.one("[type=reset]").click()
-    Select(page.one("#label")).select_by_value("unknown")
+    page.one("#label [value=unknown]").click()
     page.await_texts("#map a", ["murky1", "down1"])
     page.one("#totals .unreachable").click()
     page.await_texts("#findings h3", ["unknownhost-unreachable down1"])
     page.one("[type=reset]").click()
-    Select(page.one("#group")).select_by_value("rack2")
+    page.one("#group [value=rack2]").click()
     page.await_texts("#map a", ["good2", "old1"])
 
 
 def test_the_keyboard_reaches_a_host_and_comes_back(page):
     page.open(fleets.mixed())
-    page.press("/", *[Keys.TAB] * 5, Keys.DOWN, Keys.RIGHT, Keys.ENTER)
+    page.press("/", *["TAB"] * 5, "DOWN", "RIGHT", "ENTER")
     page.await_texts("dialog[open] #host-name", ["old1"])
     assert page.texts("dialog td")[3:6] == [GOOD, OLD, OLD]
     assert "No image of" in page.one("dialog").text and page.texts("dialog a") != []
-    page.press(Keys.ESCAPE)
+    page.press("ESCAPE")
     page.await_texts("dialog[open], a:focus", ["old1"])
-    WebDriverWait(page.browser, 60).until(lambda browser: "#" not in browser.current_url)
+    page.wait(lambda: "#" not in page.browser.current_url, "an address without the host")
 
 
 def test_host_text_stays_text(page):
@@ -120,10 +103,10 @@ def test_host_text_stays_text(page):
     ("scheme", "media", "is_dark"), [("light", "screen", False), ("dark", "screen", True), ("dark", "print", False)]
 )
 def test_all_text_is_legible(page, scheme, media, is_dark):
-    browsers.emulate(page.browser, scheme, media)
+    page.emulate(scheme, media)
     page.open(fleets.mixed())
     background, contrast = page.browser.execute_script(LOWEST_CONTRAST)
-    assert (background < 0.5) == is_dark and contrast >= 4.5
+    assert (background < 0.1 if is_dark else background > 0.9) and contrast >= 4.5
 
 
 def test_printing_shows_every_finding(page):
@@ -140,5 +123,5 @@ def test_five_thousand_hosts_cost_an_element_each(page):
     page.open(fleets.large(5000), "#host=gpu4990")
     assert page.texts("#host-name") == ["gpu4990"] and len(page.texts("#map a")) == 5000
     assert page.browser.execute_script("return document.querySelectorAll('*').length") < 6500
-    page.press(Keys.ESCAPE, "/", "gpu499")
+    page.press("ESCAPE", "/", "gpu499")
     page.await_texts("#map .noncompliant", ["gpu4990"])

@@ -53,8 +53,12 @@ def empty(mode: str) -> Data:
     return {"schema": SCHEMA, "mode": mode, "waves": [], "skipped_images": [], "merged": [], "news": None, "hosts": {}}
 
 
-def moment(stamp: str) -> datetime.datetime:
-    return datetime.datetime.fromisoformat(stamp.replace("Z", "+00:00"))
+def stamp(time: datetime.datetime) -> str:
+    return time.astimezone(datetime.timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def moment(text: str) -> datetime.datetime:
+    return datetime.datetime.fromisoformat(text.replace("Z", "+00:00"))
 
 
 def conclude(
@@ -67,7 +71,7 @@ def conclude(
     totals = Counter(host["status"] for host in hosts.values())
     tolerated = totals["unreachable"] <= max_unreachable.of(len(hosts))
     report.update(
-        generated=now.strftime("%Y-%m-%dT%H:%M:%SZ"),
+        generated=stamp(now),
         knowledge=knowledge,
         fail_on=fail_on,
         max_unreachable=f"{max_unreachable.amount:g}%" if max_unreachable.is_percentage else max_unreachable.of(0),

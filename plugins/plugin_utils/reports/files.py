@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -20,11 +21,12 @@ def as_json(report: Data) -> bytes:
     """Give each host one line: grep and diff work on that, and indenting is ten times slower."""
     encode = json.JSONEncoder(check_circular=False).encode
     head = "".join(f" {encode(key)}: {encode(value)},\n" for key, value in report.items() if key != "hosts")
-    content = bytearray(f'{{\n{head} "hosts": {{'.encode())
+    content = io.BytesIO()  # joining would hold the text twice
+    content.write(f'{{\n{head} "hosts": {{'.encode())
     for number, (name, host) in enumerate(report["hosts"].items()):
-        content += f"{',' if number else ''}\n  {encode(name)}: {encode(host)}".encode()
-    content += b"\n }\n}\n"
-    return bytes(content)
+        content.write(f"{',' if number else ''}\n  {encode(name)}: {encode(host)}".encode())
+    content.write(b"\n }\n}\n")
+    return content.getvalue()
 
 
 def locate(path: Path) -> Path:
@@ -46,6 +48,8 @@ def read(path: Path, shrink: Callable[[Data], Data] | None = None) -> Data:
             raise BadValue(f"{path} is not JSON ({error}). Give the {NAME} of a run, as it was written.") from None
     if not isinstance(report, dict) or not isinstance(report.get("hosts"), dict) or "schema" not in report:
         raise BadValue(f"{path} is not a report of rdma.fabric. Give the {NAME} of a run.")
+    if isinstance(report["schema"], str):
+        raise BadValue(f"{path} has its numbers as text. Give the {NAME} of a run, as it was written.")
     if report["schema"] != SCHEMA:
         raise BadValue(f"{path} has schema {report['schema']!r}, and this release reads {SCHEMA}. Upgrade rdma.fabric.")
     return report

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import re
+import contextlib
 from collections.abc import Sequence
 from itertools import zip_longest
 from pathlib import Path
 
 from ...module_utils.machine import Data
 from ..reading import values
-from ..reading.entries import BadValue
+from ..reading.entries import BadValue, at
 from ..reading.values import Share
 from . import document, files
 
@@ -27,11 +27,23 @@ def checked(path: Path, report: Data) -> Data:
         ]
         if lacking:
             raise ValueError(f"it lacks {lacking[0]}")
-        if not re.fullmatch(r"[0-9-]{10}T[0-9:]{8}Z", report["generated"]):
-            raise ValueError(f"'generated' is {report['generated']!r}, not a time like 2027-03-31T06:00:00Z")
+        report["generated"] = _in_utc(report["generated"])
+        with at(f"{path}: knowledge.as_of"):
+            report["knowledge"]["as_of"] = str(values.date(report["knowledge"]["as_of"]))
+        with at(f"{path}: max_unreachable"):
+            values.share(report["max_unreachable"])
     if not report["hosts"]:
         raise BadValue(f"{path} has no hosts. Give the {files.NAME} of a run, as it was written.")
     return report
+
+
+def _in_utc(text: str) -> str:
+    """PowerShell writes times back in the local zone."""
+    with contextlib.suppress(ValueError):
+        time = document.moment(text)
+        if time.tzinfo:
+            return document.stamp(time)
+    raise ValueError(f"'generated' is {text!r}, not a time like 2027-03-31T06:00:00Z")
 
 
 def merge(reports: Sequence[Data], fail_on: str | None, max_unreachable: Share | None) -> Data:

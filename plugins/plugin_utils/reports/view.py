@@ -5,7 +5,8 @@ from __future__ import annotations
 from functools import cached_property
 
 from ...module_utils.machine import Data
-from . import cards, folding
+from . import folding
+from .cards import Card, Version, of_host, spread
 from .folding import Fold
 from .ranges import fold
 from .text import counted
@@ -23,12 +24,12 @@ class View:
         return folding.findings(self.hosts)
 
     @cached_property
-    def cards(self) -> dict[str, list[cards.Card]]:
-        return {name: cards.of_host(host) for name, host in self.hosts.items()}
+    def cards(self) -> dict[str, list[Card]]:
+        return {name: of_host(host) for name, host in self.hosts.items()}
 
     @cached_property
-    def spread(self) -> dict[tuple[str, str], dict[str | None, cards.Version]]:
-        return cards.spread(self.cards)
+    def spread(self) -> dict[tuple[str, str], dict[str | None, Version]]:
+        return spread(self.cards)
 
     @cached_property
     def steps(self) -> dict[str, list[Fold]]:

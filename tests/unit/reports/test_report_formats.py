@@ -9,7 +9,6 @@ from xml.etree import ElementTree
 
 import jsonschema
 import pytest
-from markdown_it import MarkdownIt
 
 from ansible_collections.rdma.fabric.plugins.plugin_utils.findings import CURES, SEVERITIES
 from ansible_collections.rdma.fabric.plugins.plugin_utils.judge import STATUSES
@@ -105,6 +104,8 @@ def test_markdown_names_findings_remedies_and_targets():
 
 
 def test_markdown_keeps_host_text_as_text():
+    from markdown_it import MarkdownIt  # noqa: PLC0415 (the oldest environment collects this file, and lacks it)
+
     text = rendered(fleets.awkward(), "md")
     blocks = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(text)
     spans = [span for block in blocks for span in block.children or ()]

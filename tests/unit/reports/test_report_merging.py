@@ -59,6 +59,15 @@ def test_a_newer_run_updates_its_hosts_in_the_fleets_report(tmp_path):
     assert "rdma_fabric_report_timestamp_seconds 1767225600\n" in (tmp_path / "report.prom").read_text()
 
 
+def test_the_newest_is_told_across_time_zones(tmp_path):
+    old = saved({**fleets.mixed(), "generated": "2026-12-01T11:00:00+05:30"}, tmp_path / "a")
+    new = saved(
+        {**builders.report({"old1": facts(adapter())}), "generated": "2026-12-01T01:00:00-05:00"}, tmp_path / "b"
+    )
+    report = merged(tmp_path, new, old)
+    assert (report["generated"], report["hosts"]["old1"]["status"]) == ("2026-12-01T06:00:00Z", "compliant")
+
+
 def test_the_verdict_follows_the_reports_unless_it_is_set(tmp_path):
     down = fleets.add_unreachable(builders.report({"n1": facts(adapter())}), "down1")
     strict, lax = saved(down, tmp_path / "a"), saved({**down, "fail_on": "never"}, tmp_path / "b")
@@ -90,6 +99,8 @@ def test_a_report_that_was_saved_again_reads_the_same(tmp_path, resave):
     ("damage", "message"),
     [
         (lambda text: text[:900], "is not JSON"),
+        (lambda text: text.replace('"schema": 1', '"schema": "1"'), "numbers as text"),
+        (lambda text: text.replace('"as_of": "', '"as_of": "1/'), "knowledge.as_of"),
         (lambda text: "[]", "is not a report"),
         (lambda text: text.replace('"schema": 1', '"schema": 2'), "Upgrade rdma.fabric"),
         (lambda text: text.replace('"waivers"', '"w"'), "it lacks 'waivers' of down1"),
