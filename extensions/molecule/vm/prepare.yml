@@ -15,3 +15,10 @@
     - name: Let the coming boots outlast systemd's 90 s, as they do on a busy machine
       ansible.builtin.raw: printf 'DefaultTimeoutStartSec=900\nDefaultDeviceTimeoutSec=900\n' >>/etc/systemd/system.conf
       changed_when: true
+
+    - name: Keep the PFs up, without which igb does not tell a VF its MAC
+      vars:
+        rule: ACTION=="add", SUBSYSTEM=="net", DRIVERS=="igb", RUN+="/bin/ip link set $name up"
+      ansible.builtin.raw: >-
+        echo {{ rule | quote }} >/etc/udev/rules.d/85-pfs-up.rules && ip link set enp1s0 up && ip link set enp2s0 up
+      changed_when: true

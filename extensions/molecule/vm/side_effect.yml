@@ -16,3 +16,4 @@
 
     - name: Reboot
       ansible.builtin.reboot:
+        reboot_timeout: 1200
