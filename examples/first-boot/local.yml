@@ -25,6 +25,8 @@
 
     - name: Fail if a reboot will not help
       ansible.builtin.assert:
-        that: ansible_facts.hca_standing.reboot_due or ansible_facts.hca_standing.status in ["compliant", "not_applicable"]
+        that: >-
+          ansible_facts.hca_standing.reboot_due
+          or ansible_facts.hca_standing.status in ["compliant", "not_applicable"]
         fail_msg: "This host is {{ ansible_facts.hca_standing.status }}. See {{ fabric_report_dir }}/report.md."
         quiet: true

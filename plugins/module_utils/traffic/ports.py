@@ -59,9 +59,8 @@ def _attach(machine: Machine, ports: List[Data], netdev: str, addresses: List[st
     under = [port for port in ports if stack.intersection(port["netdevs"])]
     under.sort(key=lambda port: (not in_use.intersection(port["netdevs"]), not port["active"]))
     for port in under[:1]:
-        gids = _gids(machine, port)
         port["addresses"] += [
-            {"address": address, "netdev": netdev, "gid": gids.get(address.partition("/")[0])} for address in addresses
+            {"address": address, "netdev": netdev, "gid": _gid_index(machine, port, address)} for address in addresses
         ]
     for port in under[1:]:
         port["standby"] = True
@@ -77,14 +76,16 @@ def _beneath(machine: Machine, netdev: str, seen: Set[str]) -> Set[str]:
     return seen
 
 
-def _gids(machine: Machine, port: Data) -> Dict[str, int]:
-    """Map the addresses of a RoCE port to their index in its GID table, for RoCE v2 where it has both."""
+def _gid_index(machine: Machine, port: Data, address: str) -> Optional[int]:
+    """Find an address in a RoCE port's GID table, for RoCE v2 if it is there. The table is long, and fills from 0."""
     folder = f"{rdma.CLASS}/{port['device']}/ports/{port['port']}"
-    found: Dict[str, int] = {}
-    for index in [] if port["infiniband"] else machine.entries(f"{folder}/gids"):
-        address = _address_of(machine.value(f"{folder}/gids/{index}"))
-        if address and (address not in found or machine.value(f"{folder}/gid_attrs/types/{index}") == "RoCE v2"):
-            found[address] = int(index)
+    entries = machine.entries(f"{folder}/gids") if port["active"] and not port["infiniband"] else []
+    found = None
+    for index in sorted(map(int, entries)):
+        if _address_of(machine.value(f"{folder}/gids/{index}")) == address.partition("/")[0]:
+            found = index
+            if machine.value(f"{folder}/gid_attrs/types/{index}") == "RoCE v2":
+                break
     return found
 
 
