@@ -73,7 +73,10 @@ permanent_address() {
 
 is_ready() {
     [ -e "$device/driver" ] || return
-    [ -z "$(stored vf)" ] || { find_uplink && permanent=$(permanent_address); }
+    [ -n "$(stored vf)" ] || return 0
+    find_uplink || return
+    udevadm settle --timeout=30 # it may be renaming the interface
+    find_uplink && permanent=$(permanent_address)
 }
 
 # The formula of "identity: auto".
@@ -150,7 +153,6 @@ until is_ready; do
     [ $((waited += 1)) -le 90 ] || { complain "its driver or its interface has not appeared"; exit 1; }
     sleep 1
 done
-udevadm settle --timeout=30
 count=$(stored count)
 owner=$(stored owner)
 total=$(value "$device/sriov_totalvfs")
