@@ -59,7 +59,8 @@ def publish(guest, publisher, folder, kernel, release):
     packages = repositories.vendor_packages("apt", "doca", release, kernel, core=as_the_vendors(inbox, release))
     core = packages["mlnx-ofed-kernel-dkms"]
     core.files["/usr/share/initramfs-tools/modules.d/mlx5"] = b"mlx5_core\n"  # so only a rebuilt initramfs loads it
-    core.script = f'[ "$1" != configure ] || depmod {kernel}'
+    # Emulated, depmod takes minutes. An upgrade leaves the module where the index has it.
+    core.script = f'[ "$1 $2" != "configure " ] || depmod {kernel}'
     headers = repositories.Package(f"linux-headers-{kernel}", files={f"/usr/lib/modules/{kernel}/build/Makefile": b""})
     packages[headers.name] = headers
     repository = publisher.publish("apt", folder / release, packages.values())
