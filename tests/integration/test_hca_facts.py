@@ -25,6 +25,10 @@ def facts(node, gather=(), **options):
     return node.module("hca_facts", {"gather": list(gather), **options})["ansible_facts"]["hca"]
 
 
+def slow(*cases):
+    return [pytest.param(case, marks=pytest.mark.slow) for case in cases]
+
+
 def functions(found):
     return [adapter["functions"] for adapter in found["adapters"]]
 
@@ -66,7 +70,7 @@ def test_every_family_is_named(fleet):
         assert found[card.address]["firmware"] == {"running": card.firmware, "stored": card.firmware}
 
 
-@pytest.mark.parametrize("release", ["4.21.0", "4.22.0", "4.25.0", "4.33.0", "4.36.0"])
+@pytest.mark.parametrize("release", ["4.21.0", "4.33.0", *slow("4.22.0", "4.25.0", "4.36.0")])
 def test_settings_under_each_layout_of_mstconfig(fleet, release):
     names = {"SIM_".ljust(size, "X"): size for size in (36, 44, 48, 50)}
     node = fleet.add(Host("node", [Card(nvconfig=names, read_only_settings=["SRIOV_EN"])], tool_version=release))
@@ -260,10 +264,12 @@ def without_ages(found):
 @pytest.mark.parametrize(
     "host",
     [
-        scenarios.incident3(),
         scenarios.incident4_hypervisor(),
-        Host("mixed", [Card(socket_direct="d8:00.0", driver=None), Card(recovery=True), Card("broadcom", vfs=1)]),
-        scenarios.healthy("unprivileged", user="ops", sudo=False),
+        *slow(
+            scenarios.incident3(),
+            Host("mixed", [Card(socket_direct="d8:00.0", driver=None), Card(recovery=True), Card("broadcom", vfs=1)]),
+            scenarios.healthy("unprivileged", user="ops", sudo=False),
+        ),
     ],
     ids=lambda host: host.name,
 )

@@ -62,7 +62,9 @@ def test_a_sound_host_has_no_gap(fleet):
     assert look(fleet.add(HOST)) == (set(), [])
 
 
-@pytest.mark.parametrize("kind", GAP_KINDS)
+@pytest.mark.parametrize(
+    "kind", ["missing", "crash", *(pytest.param(kind, marks=pytest.mark.slow) for kind in ("denied", "fail", "say"))]
+)
 @pytest.mark.parametrize(
     "tools",
     [("mstflint", "dmesg", "ip"), ("mstconfig", "devlink", "journalctl", "ofed_info")],
