@@ -21,6 +21,7 @@ from .checks import (
     sriov,
     uncollected,
     unread,
+    unused,
     zero_guids,
 )
 from .findings import SEVERITIES, Finding
@@ -40,6 +41,7 @@ _CHECKS = (
     expectations,
     advisories,
 )
+_OF_THE_FLEET = fleet.RULES + unused.RULES + waiving.RULES
 
 
 def weighed(case: Case, findings: Iterable[Finding]) -> list[Finding]:
@@ -64,7 +66,7 @@ def as_data(found: Finding) -> Data:
 def judge_fleet(hosts: Mapping[str, Data], today: datetime.date) -> None:
     """Redo the fleet-wide findings in the hosts of a report, and set each one's status."""
     for host in hosts.values():
-        host["findings"] = [found for found in host["findings"] if found["rule"] not in fleet.RULES + waiving.RULES]
+        host["findings"] = [found for found in host["findings"] if found["rule"] not in _OF_THE_FLEET]
 
     def add(name: str, found: Finding) -> None:
         host = hosts[name]
@@ -73,6 +75,8 @@ def judge_fleet(hosts: Mapping[str, Data], today: datetime.date) -> None:
         )
 
     for name, found in fleet.check({name: host["facts"] for name, host in hosts.items() if host["facts"]}):
+        add(name, found)
+    for name, found in unused.check(hosts):
         add(name, found)
     for name, found in waiving.review(hosts, today):
         add(name, found)

@@ -15,6 +15,7 @@ from .findings import Finding, finding
 from .knowledge.base import Knowledge
 
 _PYTHON_TROUBLE = ("SyntaxError", "not found", "No such file", "future feature")
+_NO_ROOM = ("No space left", "No usable temporary directory", "quota exceeded")
 
 
 class ModuleFailed(FabricError):
@@ -27,7 +28,8 @@ def with_known_signatures(options: Data, knowledge: Knowledge) -> Data:
 
 
 def complaint(result: Data) -> str:
-    said = (str(result.get(key) or "").strip()[-400:] for key in ("msg", "module_stderr", "module_stdout"))
+    lengths = {"msg": 2000, "module_stderr": 400, "module_stdout": 400}
+    said = (str(result.get(key) or "").strip()[-length:] for key, length in lengths.items())
     return " ".join(" ".join(said).split()) or "The module failed, and gave no reason."
 
 
@@ -79,7 +81,9 @@ def failure(observation: Data) -> Finding:
     if observation.get("recorded"):
         return finding(rule, None, "The host's snapshot cannot be read.", "Mend fabric_snapshot.", actual=reason)
     remedy = "Check that `ansible -m ping` works on the host, with the same privileges."
-    if any(phrase in reason for phrase in _PYTHON_TROUBLE) and "sudo" not in reason:
+    if any(phrase in reason for phrase in _NO_ROOM):
+        remedy = "Free some space on the host: Ansible unpacks each module in a temporary folder."
+    elif any(phrase in reason for phrase in _PYTHON_TROUBLE) and "sudo" not in reason:
         remedy = (
             "The host needs Python 3.6 under ansible-core 2.16, and a newer one under later releases. "
             "Set ansible_python_interpreter, or audit its sos report through fabric_snapshot."

@@ -88,7 +88,8 @@ RULES = {
         "warning", "none-known", "fabric_traffic", "A port has no address, was not measured, or had no other host."
     ),
     "traffic-unproven": _unknown("Traffic was not tested, or failed with no partner that works.", "fabric_traffic"),
-    # Waivers
+    # Policy and waivers
+    "policy-unused": Rule("info", "none-known", "policy", "An entry's selector picks no card on any host of the run."),
     "waiver-expired": Rule(
         "warning", "none-known", "fabric_waivers", "A waiver has run out. Info where it would cover nothing."
     ),

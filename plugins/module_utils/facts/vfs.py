@@ -52,6 +52,7 @@ def use(survey: Survey, pf: Data, address: str, mac: Optional[str], owners: Dict
         "holder": holder,
         "held_by": held_by,
         "netdev": uplinks[0].name if uplinks else None,
+        "master": uplinks[0].master if uplinks else None,
         "rdma_device": device.name if device else None,
         "running": {
             "mac": uplinks[0].mac if uplinks else None,

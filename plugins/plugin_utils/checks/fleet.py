@@ -52,7 +52,8 @@ def _of_adapter(adapter: Data) -> Iterator[tuple[str | None, str, str]]:
         if not (port["master"] and side == "guest"):  # a guest's bonded VFs are meant to share a MAC
             yield port["mac"], port["function"], side
     for vf in adapter["vfs"]:
-        for identity in (vf["mac"], vf["node_guid"], vf["port_guid"], *vf["running"].values()):
+        worn = None if vf.get("master") else vf["running"]["mac"]  # a bond gives all its members one MAC
+        for identity in (vf["mac"], vf["node_guid"], vf["port_guid"], vf["running"]["node_guid"], worn):
             yield identity, vf["address"], "lent" if vf["holder"] == "guest" else "host"
 
 

@@ -22,7 +22,7 @@ _PF = _has(
 _PORT = _has("function port rdma_device netdev link_layer mac master bonded state physical_state rate")
 _VF = _has(
     "address pf index mac mac_generated node_guid port_guid vlan spoofchk trust link_state "
-    "driver holder held_by netdev rdma_device",
+    "driver holder held_by netdev master rdma_device",
     running=_has("mac node_guid"),
 )
 _ADAPTER = _has(

@@ -13,7 +13,6 @@ from ...module_utils.versions import Driver
 from ..knowledge.releases import Releases
 from ..reading import values
 from ..reading.entries import BadValue, Entry, at, shown
-from .firmware import _sha256 as read_sha256
 
 _WANTED = ("stack", "version", "minimum")
 _SOURCES = ("repository", "archive")
@@ -133,7 +132,7 @@ def _archive(value: Any) -> Data:
     entry = _mapping(value, ("path", "url", "sha256"), '{path: files/driver.tgz, sha256: "..."}')
     entry.at_least_one("path", "url")
     entry.at_most_one("path", "url")
-    archive = {"sha256": entry.require("sha256", read_sha256)}
+    archive = {"sha256": entry.require("sha256", values.sha256)}
     if "url" in entry:
         return {"archive": {**archive, "url": entry.require("url", _text(order.url_objection))}}
     return {"archive": {**archive, "path": str(entry.require("path", values.path))}}

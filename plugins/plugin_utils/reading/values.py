@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ...module_utils import families
-from ...module_utils.addresses import spell_guid, spell_mac, spell_pci
+from ...module_utils.addresses import spell_pci
 from ...module_utils.selection import has_wildcard
 from ...module_utils.versions import Driver, Firmware, parse_driver, parse_firmware
 from .entries import BadValue, shown, suggestion
@@ -192,20 +192,3 @@ def device(value: Any) -> str:
     if ":" in name and not has_wildcard(name) and not spell_pci(name):
         raise BadValue(f'{shown(name)} is not a PCI address. Write it like "0000:af:00.0", or "0000:af:00.*".')
     return spell_pci(name) or name
-
-
-def mac(value: Any) -> str:
-    return _hardware_address(value, spell_mac, "MAC", "02:00:00:00:00:10")
-
-
-def guid(value: Any) -> str:
-    return _hardware_address(value, spell_guid, "GUID", "02:00:00:00:00:00:00:10")
-
-
-def _hardware_address(value: Any, spell: Callable[[str], str | None], kind: str, example: str) -> str:
-    if isinstance(value, int | float) and not isinstance(value, bool):
-        raise BadValue(f'YAML read this {kind} as the number {value}. Put it in quotes, like "{example}".')
-    address = spell(text(value))
-    if not address:
-        raise BadValue(f'{shown(value)} is not a {kind}. Write it like "{example}".')
-    return address

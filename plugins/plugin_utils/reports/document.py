@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from ...module_utils.machine import Data
+from ..checks import unused
 from ..findings import Finding
 from ..judge import STATUSES, as_data, judge_fleet
 from ..policy.host import Policy
@@ -34,6 +35,7 @@ def host_entry(groups: Sequence[str], policy: Policy, facts: Data | None, findin
         "pending": [],
         "changes": [],
         "outcome": None,
+        "picks": unused.picks(policy, facts) if facts else {},
         "waivers": list(policy.waivers),
         "severities": policy.severity,
     }

@@ -45,6 +45,14 @@ def test_an_identity_seen_twice_is_an_error_and_a_guest_and_its_vf_are_one(fleet
     assert raised(fleet, "duplicate-identity") == [(name, "error") for name in hosts]
 
 
+@pytest.mark.parametrize(("master", "duplicates"), [("bond0", 0), (None, 2)])
+def test_bonded_vfs_may_wear_one_mac(master, duplicates):
+    card = adapter()
+    for _vf in range(2):
+        add_vf(card, "host", master=master, running={"mac": MAC, "node_guid": None})
+    assert len(raised({"a": facts(card)}, "duplicate-identity")) == duplicates
+
+
 def test_a_cloned_card_is_named_on_both_hosts():
     original = facts(adapter())
     hosts = report({"a": original, "b": copy.deepcopy(original), "c": facts(adapter())})["hosts"]
@@ -115,3 +123,10 @@ def test_who_fails_the_run(fail_on, offenders):
     cards = {"error": {"running": VULNERABLE}, "unknown": {"family": None}, "warning": {"stored": "22.48.1000"}}
     fleet = {name: facts(adapter(**fields)) for name, fields in {**cards, "healthy": {}}.items()} | {"bare": facts()}
     assert report(fleet, fail_on)["offenders"] == offenders
+
+
+def test_an_entry_that_picks_no_card_anywhere_is_reported():
+    fleet = {"a": facts(adapter()), "b": facts(adapter(psid="MT_OTHER0000001"))}
+    assert raised(fleet, "policy-unused", fabric_firmware=[{"psid": PSID, "version": "auto"}]) == []
+    mistyped = [{"psid": PSID + "1", "version": "auto"}]
+    assert raised(fleet, "policy-unused", fabric_firmware=mistyped) == [("a", "info"), ("b", "info")]

@@ -3,7 +3,7 @@
 import pytest
 import yaml
 
-from tests.unit.builders import adapter, driver, facts, findings, status
+from tests.unit.builders import adapter, case, catalogue, driver, facts, findings, plan_of, status
 
 MISMATCH = "firmware-driver-mismatch"
 DOCA_2_9_2 = ("doca", "24.10-2.1.8.0")
@@ -138,6 +138,13 @@ def test_a_row_that_may_pick_the_card_leaves_it_unknown():
     assert status(host(CLEAN), fabric_matrix=rows) == "noncompliant"
     assert status(host(CLEAN, part_number="OTHER"), fabric_matrix=rows) == "compliant"
     assert status(host(CLEAN, part_number=None), fabric_matrix=rows) == "unknown"
+
+
+def test_no_target_is_chosen_while_a_row_is_undecided():
+    rows = [{"driver": "24.10", "part_number": "TEST-*", "minimum": "22.47.1026"}]
+    old = case(host("22.43.2566", part_number=None), fabric_matrix=rows, fabric_firmware=[{"version": "auto"}])
+    (step,) = plan_of(old, catalogue(CLEAN)).steps()
+    assert step["blocked"].startswith("fabric_matrix does not decide")
 
 
 def test_rows_of_equal_rank_that_disagree_leave_the_card_unknown():
