@@ -41,7 +41,7 @@ def entry_files(machine: Machine, folder: str) -> Dict[str, str]:
     """Return the Boot Loader Specification entries that boot a Linux."""
     paths = [f"{folder}/{name}" for name in machine.entries(folder) if name.endswith(".conf")]
     texts = {path: read_exactly(machine, path) or "" for path in paths}
-    return {path: text for path, text in texts.items() if re.search(r"^\s*linux\s(?!.*memtest)", text, re.MULTILINE)}
+    return {path: text for path, text in texts.items() if re.search(r"^[ \t]*linux\s(?!.*memtest)", text, re.MULTILINE)}
 
 
 def entry_lines(files: Mapping[str, str]) -> List[Line]:

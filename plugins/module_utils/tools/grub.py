@@ -62,7 +62,7 @@ def parse_config(text: str) -> Config:
             items.append(entry._replace(args=cmdline.split(kernel.group(1)), is_own=is_own))
         elif assignment and "next_entry" not in assignment.group(3):
             variables[assignment.group(1)] = assignment.group(3)
-    return Config(items, variables, bool(re.search(r"^\s*blscfg\b", text, re.MULTILINE)))
+    return Config(items, variables, bool(re.search(r"^[ \t]*blscfg\b", text, re.MULTILINE)))
 
 
 def is_own_section(text: str) -> bool:
