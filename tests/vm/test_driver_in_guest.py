@@ -18,6 +18,8 @@ Type=oneshot
 ExecStart=/sbin/modprobe rdma_rxe
 ExecStart=/usr/bin/rdma link add rxe_driver type rxe netdev enp2s0
 [Unit]
+Wants=sys-subsystem-net-devices-enp2s0.device
+After=sys-subsystem-net-devices-enp2s0.device
 Before=ssh.service
 [Install]
 WantedBy=multi-user.target
@@ -39,7 +41,8 @@ def kernel(guest):
     yield release
     guest.run(
         f"""set -e
-        rdma link delete rxe_driver; systemctl disable soft-roce; modprobe -r mlx5_core
+        rdma link delete rxe_driver || true
+        systemctl disable soft-roce; modprobe -r mlx5_core
         dpkg --purge doca-ofed mlnx-ofed-kernel-dkms ofed-scripts linux-headers-{release}
         rm -rf {UNIT} /srv/doca /var/lib/rdma-fabric /var/log/rdma-fabric /var/cache/rdma-fabric
         tar xf {SAVED} -C /; rm {SAVED}"""
@@ -99,4 +102,5 @@ def test_a_driver_is_installed_upgraded_and_loaded_by_the_reboot(guest, kernel, 
     assert result.status == 0, result.output
     assert [step["action"] for step in result.report["hosts"]["lab"]["plan"]] == ["activate"]
     assert seen(result) == (NEW, "24.10-3.2.5", set())
+    assert result.report["hosts"]["lab"]["facts"]["other_devices"], "without soft-RoCE the driver is not judged"
     assert guest.run(f"ls {repositories.FLASHED} /etc/apt/sources.list.d/*", check=False) == b""
