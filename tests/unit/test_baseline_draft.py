@@ -156,3 +156,25 @@ def test_an_edited_file_may_not(tmp_path, of_twins, edit):
     (tmp_path / "baseline.yml").write_text(edit(of_twins))
     with pytest.raises(BadValue, match="has been edited"):
         policy_file.replaceable_text(tmp_path / "baseline.yml")
+
+
+@pytest.mark.parametrize(
+    ("present", "baseline_file", "mend"),
+    [
+        ("group_vars/gpu.yml", "group_vars/gpu/baseline.yml", "First move gpu.yml"),
+        ("group_vars/gpu.yaml", "group_vars/gpu.yml", "First move gpu.yaml"),
+        ("host_vars/n1.example.json", "host_vars/n1.example/rdma/baseline.yml", "First move n1.example.json"),
+        ("group_vars/gpu/main.yml", "group_vars/gpu.yml", "Write the baseline into"),
+        ("group_vars/gpu/main.yml", "group_vars/gpu/baseline.yml", None),
+        ("group_vars/all.yml", "group_vars/gpu.yml", None),
+        ("policies/gpu.yml", "policies/gpu/baseline.yml", None),
+    ],
+)
+def test_it_neither_hides_the_inventorys_variables_nor_is_hidden_by_them(tmp_path, present, baseline_file, mend):
+    (tmp_path / present).parent.mkdir(parents=True)
+    (tmp_path / present).write_text("fabric_exclude: [mlx5_0]\n")
+    if mend:
+        with pytest.raises(BadValue, match=mend):
+            policy_file.replaceable_text(tmp_path / baseline_file)
+    else:
+        assert policy_file.replaceable_text(tmp_path / baseline_file) == ""

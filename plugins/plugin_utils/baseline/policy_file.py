@@ -18,6 +18,7 @@ from .drafting import Draft, Statement, Topic
 
 _WIDTH = 120
 _SEAL = "# baseline.yml replaces this file only while it is unedited. Checksum: "
+_VARS_ENDINGS = ("", ".yml", ".yaml", ".json")
 _USE = (
     "Keep it in the inventory's group_vars, or pass it with -e @FILE. Read it before you run compliance.yml "
     "without --check, which changes hosts to match it."
@@ -77,6 +78,7 @@ def _sealed(body: str) -> str:
 
 def replaceable_text(path: Path) -> str:
     """Return the file as it is now, unless replacing it would lose somebody's work."""
+    _check_rivals(path)
     text = read_text(path).replace("\r\n", "\n") if os.path.lexists(path) else ""
     if text and text != _sealed(text.rpartition(_SEAL)[0]):
         raise BadValue(
@@ -84,3 +86,19 @@ def replaceable_text(path: Path) -> str:
             "Name another file and compare the two, or remove this one."
         )
     return text
+
+
+def _check_rivals(path: Path) -> None:
+    """Of group_vars/gpu/ and group_vars/gpu.yml, Ansible reads one and is silent about the other."""
+    entry = next((one for one in (path, *path.parents) if one.parent.name in ("group_vars", "host_vars")), None)
+    if not entry:
+        return
+    name = entry.stem if entry == path and entry.suffix in _VARS_ENDINGS else entry.name
+    for rival in (entry.with_name(name + ending) for ending in _VARS_ENDINGS):
+        if rival != entry and os.path.exists(rival):
+            folder = entry.with_name(name)
+            mend = "Write the baseline into" if os.path.isdir(rival) else f"First move {rival.name} into the folder"
+            raise BadValue(
+                f"Ansible reads only one of {entry} and {rival}, so the other's variables would be lost. "
+                f"{mend} {folder}/."
+            )
