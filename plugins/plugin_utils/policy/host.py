@@ -121,7 +121,7 @@ def read_policy(given: Mapping[str, Any], knowledge: Knowledge) -> Policy:
         rules=rules,
         waivers=variables.entries("fabric_waivers", partial(read_waiver, vocabulary=vocabulary)),
         severity=variables.single("fabric_severity", partial(read_severities, vocabulary=vocabulary), {}),
-        gather=variables.entries("fabric_gather", values.one_of(GATHERABLE)),
+        gather=sum(variables.entries("fabric_gather", values.words(values.one_of(GATHERABLE))), ()),
         tool_timeout=variables.single("fabric_tool_timeout", values.positive, DEFAULT_TIME_LIMIT),
         manage=variables.single("fabric_manage", values.words(values.one_of(MANAGEABLE)), MANAGEABLE),
         activate=variables.single("fabric_activate", values.one_of(ACTIVATIONS), "never"),

@@ -24,6 +24,16 @@ NAMES = frozenset().union(*_GROUPS.values())
 # What a verdict hangs on, so that a variable which only looks like one of these would pass hosts unjudged.
 _JUDGED_LISTS = ("firmware_images", "firmware", "matrix", "nvconfig", "sriov", "expect", "exclude", "rules", "waivers")
 _JUDGED_SINGLES = ("driver", "iommu", "kernel_args")
+# What the manual's prose, or habit, calls them.
+_OTHER_WORDS = {
+    "expect": ("expectation", "expectations"),
+    "exclude": ("exclusion", "exclusions"),
+    "severity": ("severities",),
+    "kernel_args": ("kernel_arguments", "kernel_params", "kernel_parameters"),
+    "firmware": ("fw", "fw_version", "min_firmware", "minimum_firmware"),
+    "matrix": ("site_matrix",),
+    "rules": ("site_rules", "custom_rules"),
+}
 _MOST_PROBLEMS_SHOWN = 30
 
 
@@ -36,6 +46,7 @@ def _mend(name: str) -> str | None:
     stem = base_name(name).removeprefix(PREFIX).lower()
     known = sorted(known.removeprefix(PREFIX) for known in NAMES if known.startswith(PREFIX + stem[:1]))
     meant = next((one for one in known if sorted(one) == sorted(stem)), None) or closest(stem, known, cutoff=0.82)
+    meant = next((one for one, words in _OTHER_WORDS.items() if stem in words), meant)
     if meant:
         return f"Did you mean {PREFIX}{meant}?"
     for variable in _JUDGED_LISTS + _JUDGED_SINGLES:

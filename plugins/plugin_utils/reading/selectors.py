@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
+from ...module_utils import families
 from ...module_utils.errors import FabricError
 from ...module_utils.machine import Data
 from ...module_utils.selection import SELECTOR_KEYS, selects, specificity
@@ -15,6 +16,7 @@ from .entries import BadValue, Entry, shown
 
 Selector = dict[str, str]
 _LINK_LAYERS = {"ib": "infiniband", "eth": "ethernet", "roce": "ethernet"}
+_FORMS = {"part_number": r"(?i)(MCX|MCB|MBF|900-)\d.*", "psid": r"(?i:mt_.*)|[A-Z]{2,3}_?(\d{10,}|\d*\*)"}
 
 
 @dataclass(frozen=True)
@@ -44,10 +46,24 @@ def read_selector(entry: Entry) -> Selector:
 
 def read_exclusion(value: Any) -> Selector:
     if not isinstance(value, dict):
+        meant = isinstance(value, str) and _key_meant(value.strip())
+        if meant:  # taken for a device it would pick nothing, and the card would be flashed
+            raise BadValue(
+                f"{shown(value)} looks like a {meant}, and a bare word is a device. "
+                f'Write {{{meant}: "{value}"}}, or {{device: "{value}"}} if an interface has that name.'
+            )
         return {"device": values.device(value)}
     entry = Entry(value, SELECTOR_KEYS, '"0000:05:00.0" or {psid: MT_0000000008}')
     entry.at_least_one(*SELECTOR_KEYS)
     return read_selector(entry)
+
+
+def _key_meant(word: str) -> str | None:
+    if families.by_name(word):
+        return "family"
+    if word.lower() in (*_LINK_LAYERS, *_LINK_LAYERS.values()):
+        return "link_layer"
+    return next((key for key, form in _FORMS.items() if re.fullmatch(form, word)), None)
 
 
 def _psid(value: Any) -> str:

@@ -50,6 +50,10 @@ def problems(**fleet):
         ("fabric_firmare: []", "fabric_firmare", "fabric_firmware?"),
         ("fabric_dirver: {}", "fabric_dirver", "fabric_driver?"),
         ("fabric_Waiver__rack7: []", "fabric_Waiver__rack7", "fabric_waivers?"),
+        ("fabric_expectations: []", "fabric_expectations", "fabric_expect?"),
+        ("fabric_exclusions: []", "fabric_exclusions", "fabric_exclude?"),
+        ("fabric_kernel_arguments: {}", "fabric_kernel_arguments", "fabric_kernel_args?"),
+        ("fabric_site_rules__gpu: []", "fabric_site_rules__gpu", "fabric_rules?"),
         ("fabric_expect_gpu: []", "fabric_expect_gpu", "fabric_expect__gpu"),
         ("fabric_driver_version: '24.10'", "fabric_driver_version", "Set fabric_driver;"),
         ("fabric_iommu__gpu: passthrough", "fabric_iommu__gpu", "Set fabric_iommu itself"),
@@ -58,6 +62,13 @@ def problems(**fleet):
         ("fabric_manage: firmware,sr-iov", "fabric_manage", "sriov?"),
         ("fabric_exclude: ['af:00']", "fabric_exclude, entry 1", '"0000:af:00.0"'),
         ("fabric_exclude: ib0,ib1", "fabric_exclude", "an entry of its own"),
+        ("fabric_exclude: [MT_0000000008]", "fabric_exclude, entry 1", '{psid: "MT_0000000008"}'),
+        ("fabric_exclude: [DEL0000000004]", "fabric_exclude, entry 1", '{psid: "DEL0000000004"}'),
+        ("fabric_exclude: [DEL*]", "fabric_exclude, entry 1", '{psid: "DEL*"}'),
+        ("fabric_exclude: [MCX623106A*]", "fabric_exclude, entry 1", '{part_number: "MCX623106A*"}'),
+        ("fabric_exclude: [ConnectX-6 Dx]", "fabric_exclude, entry 1", '{family: "ConnectX-6 Dx"}'),
+        ("fabric_exclude: bluefield3", "fabric_exclude", '{family: "bluefield3"}'),
+        ("fabric_exclude: [InfiniBand]", "fabric_exclude, entry 1", '{link_layer: "InfiniBand"}'),
         ("fabric_exclude: [{}]", "fabric_exclude, entry 1", "needs one of"),
         ("fabric_expect: [{port_rate: 400G}]", "fabric_expect, entry 1: port_rate", "without a unit"),
         ("fabric_max_unreachable: 150%", "fabric_max_unreachable", '"5%"'),
@@ -142,6 +153,20 @@ def test_spellings_of_one_thing_are_the_same(one, other):
 def test_a_list_takes_in_its_suffixed_kin_and_other_softwares_variables_are_left_alone():
     text = "fabric_exclude: [a]\nfabric_exclude__rack7: [b]\nfabric_vlan: 7\nfabric_roles: [spine]\nfabric_ports: 2"
     assert policy(text).exclude == ({"device": "a"}, {"device": "b"})
+
+
+@pytest.mark.parametrize("name", ["ib0", "ib*", "eth*", "mlx5_*", "enx001122334455", "af:00.*", "{device: cx5}"])
+def test_a_device_is_excluded_by_its_name(name):
+    (selector,) = policy(f"fabric_exclude:\n- {name}").exclude
+    assert list(selector) == ["device"]
+
+
+def test_topics_can_be_given_with_commas_as_on_the_command_line():
+    assert policy("fabric_gather: security,nvconfig\nfabric_gather__a: [usage]").gather == (
+        "security",
+        "nvconfig",
+        "usage",
+    )
 
 
 def test_all_slips_are_told_at_once_and_each_once_with_its_hosts():
