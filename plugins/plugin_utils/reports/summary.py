@@ -119,8 +119,11 @@ def _finding(one: Fold) -> Iterator[Line]:
 def _asides(folds: Iterable[Fold]) -> list[Line]:
     hosts: dict[str, set[str]] = defaultdict(set)
     for one in folds:
-        detail = one.first["waiver"] or (one.first["message"] if one.first["rule"].startswith("waiver-") else None)
-        hosts[one.first["rule"] + (f" ({detail})" if detail else "")].update(one.places)
+        found = one.first
+        advisories = ", ".join(item["advisory"] for item in one.items if item["advisory"] and item["waived"])
+        # Of a slip in the policy, only the message says which entry has it.
+        detail = found["waiver"] or (found["rule"].startswith(("waiver-", "policy-")) and found["message"])
+        hosts[" ".join(filter(None, (found["rule"], advisories, detail and f"({detail})")))].update(one.places)
     return [(f"{subject} on {fold(names, 60)}", "") for subject, names in hosts.items()]
 
 

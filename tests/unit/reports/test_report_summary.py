@@ -135,3 +135,11 @@ def test_old_knowledge_comes_with_its_mend():
 def test_no_control_character_reaches_the_terminal():
     text = "".join(screen(fleets.awkward()))
     assert text.isprintable() and "\\x1b[31m" in text
+
+
+def test_a_mistyped_selector_and_a_waived_bulletin_are_named():
+    waiver = {"rule": "firmware-vulnerable", "advisory": "CVE-2025-23351", "reason": "No VFs"}
+    policy = {"fabric_firmware": [{"psid": "MT_TYPO", "version": GOOD}], "fabric_waivers": [waiver]}
+    text = "\n".join(screen(builders.report({"n1": facts(adapter(running="22.39.1002"))}, **policy)))
+    assert "policy-unused (The entry of fabric_firmware for psid MT_TYPO picks no card.) on n1" in text
+    assert "firmware-vulnerable CVE-2025-23351 (No VFs) on n1" in text
