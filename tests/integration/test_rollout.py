@@ -1,5 +1,9 @@
 """Whole rollouts on simulated hosts, through compliance.yml: from the plan to the second run."""
 
+import json
+from pathlib import Path
+
+import jsonschema
 import pytest
 
 from tests.integration.clusters import BOARDS, NEW, OLD, burnt, cluster, journal, node, outcomes, outdated, running
@@ -7,6 +11,7 @@ from tests.sim import Bond, Card, Host, Vlan, scenarios, uses
 from tests.sim.schedulers import Slurm
 
 COMPLIANCE = "playbooks/compliance.yml"
+SCHEMA = Path(__file__).resolve().parents[2] / "docs/report.schema.json"
 
 
 def assert_changes_nothing(fleet, playbook=COMPLIANCE):
@@ -32,6 +37,7 @@ def test_a_canary_goes_first_and_only_hosts_with_work_are_visited(tmp_path):
         assert "[wave 2/2, 1/2 hosts done, about " in result.output
         done = [(step["action"], step["to"]) for step in result.report["hosts"]["reset"]["changes"]]
         assert done == [("firmware", NEW), ("activate", None)]
+        jsonschema.validate(result.report, json.loads(SCHEMA.read_text()))
         assert_changes_nothing(fleet)
 
 
