@@ -35,7 +35,8 @@ class SosMachine(Machine):
         self._report, self._tree = report, Tree()
         uname = report.output("uname_-a").split()
         self._uname = uname if uname[:1] == ["Linux"] and len(uname) > 3 else []
-        name, self._kernel = (uname[1], uname[2]) if self._uname else (None, None)
+        name = uname[1] if self._uname else None
+        self._kernel: str | None = uname[2] if self._uname else None
         self._ring, self._boots = logs.ring(report), logs.boots(report, name, self._kernel)
         log = "\n".join(one.stdout for one in (self._ring, self._boots.get(kernel_log.THIS_BOOT)) if one)
         self._udev = pci.Udev(report)
