@@ -121,6 +121,22 @@ def test_files_that_were_edited_and_never_regenerated_are_not_taken_for_stored(a
     assert "pci=realloc" in node.read("/boot/grub/grub.cfg")
 
 
+def test_a_rhel_9_kernel_that_is_installed_before_the_reboot_gets_the_arguments(add):
+    node = add("grubby")
+    node.path("/etc/kernel/cmdline").unlink()
+    node.module("kernel_args", {"present": ["pci=realloc"]})
+    assert node.read("/etc/kernel/cmdline") == "root=/dev/sda2 ro quiet pci=realloc\n"
+
+
+def test_kernelopts_are_changed_in_grub_cfg_where_grubenv_has_lost_them(add):
+    menu = 'if [ -z "${kernelopts}" ]; then\n  set kernelopts="root=/dev/sda2 ro quiet "\nfi\nblscfg\n'
+    blank = "# GRUB Environment Block\n".ljust(1024, "#")
+    node = add("kernelopts", files={"/boot/grub2/grub.cfg": menu, "/boot/grub2/grubenv": blank})
+    result = node.module("kernel_args", {"present": ["pci=realloc"], "absent": ["quiet"]})
+    assert result["files"] == [DEFAULTS, "/boot/grub2/grub.cfg"]
+    assert node.read("/boot/grub2/grub.cfg") == menu.replace("quiet", "pci=realloc")
+
+
 def test_bls_entries_are_found_without_grubby_and_grub_cfg_on_the_efi_partition(add):
     stale = {"/boot/grub2/grub.cfg": "menuentry 'Old' {\n\tlinux /vmlinuz ro\n}\n"}
     efi = {"/boot/efi/EFI/redhat/grub.cfg": "blscfg\n", "/sys/firmware/efi/fw_platform_size": "64\n"}

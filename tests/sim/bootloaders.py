@@ -192,7 +192,7 @@ def grubby(call):
         return 1
     quote = "" if _kind(call.host) == "old-grubby" else '"'
     for index, (kernel, options) in enumerate(entries if call.arguments == ["--info=ALL"] else entries[:1]):
-        words = options.replace("$kernelopts", _environment(call.host, "").get("kernelopts", "")).split()
+        words = options.replace("$kernelopts", _environment(call.host, "").get("kernelopts", "$kernelopts")).split()
         args = " ".join(word for word in words if not word.startswith("root="))
         print(f'index={index}\nkernel={quote}{kernel}{quote}\nargs="{args}"')
         print("".join(f"root={quote}{word[5:]}{quote}\n" for word in words if word.startswith("root=")), end="")

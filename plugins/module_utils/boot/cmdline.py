@@ -3,7 +3,8 @@
 import re
 from typing import Dict, List, NamedTuple, Optional, Sequence, Tuple
 
-TOKEN = re.compile(r'(?:"[^"]*"|\S)+')
+# GRUB also knows single quotes and escaped blanks. Half of such an argument would break its configuration.
+TOKEN = re.compile(r"""(?:"[^"]*"|(?<![^\s=])'[^']*'|\\[\\ ]|\S)+""")
 END_OF_KERNEL = "--"  # what follows is for init
 
 # Each holds options with commas between them, and the options of all its occurrences count.
@@ -18,8 +19,11 @@ _RIVAL_OPTIONS = (
 # Another value of one of these adds to the first, and does not contradict it.
 _REPEATABLE = re.compile(
     r"console|hugepagesz|memmap|acpi_osi|video|ip|ifname|bond|vlan|bridge|nameserver|cgroup_disable"
-    r"|rd\.(lvm\.(lv|vg)|(luks|md|dm)\.uuid|luks\.name|driver\.(pre|post)|route)|systemd\.(mask|wants|setenv)"
+    r"|rd\.(lvm\.(lv|vg)|(md|dm)\.uuid|driver\.(pre|post)|route)|systemd\.(mask|wants|setenv)"
+    r"|(rd\.)?luks\.(uuid|name|key|options)|netroot|fcoe|team"
 )
+# One of each kind may be given: a speed for each console, and low memory beside the crash kernel's own.
+_KINDS = {"console": r"^tty\w+,", "crashkernel": r",low$"}
 _USUAL_HUGE_PAGE = "2M"
 
 
@@ -56,7 +60,19 @@ def _values(token: str) -> List[Optional[str]]:
     key, value = parts(token)
     if key in _OPTION_LISTS and value:
         return ["realloc" if option == "realloc=on" else option for option in value.split(",")]
-    return [value.upper() if value and key.endswith("hugepagesz") else value]
+    return [_size(value) if value and key.endswith("hugepagesz") else value]
+
+
+def _size(text: str) -> str:
+    """Spell 1g, 1GB and 1024M alike."""
+    match = re.fullmatch(r"([0-9]{1,12})([KMG]?)B?", text.upper())
+    if not match:
+        return text.upper()
+    units = ("", "K", "M", "G")
+    amount, unit = int(match.group(1)), units.index(match.group(2))
+    while amount % 1024 == 0 and units[unit] != "G":
+        amount, unit = amount // 1024, unit + 1
+    return f"{amount}{units[unit]}"
 
 
 def _default_page(tokens: Sequence[str]) -> str:
@@ -64,13 +80,14 @@ def _default_page(tokens: Sequence[str]) -> str:
     return next(filter(None, reversed(sizes)), _USUAL_HUGE_PAGE)
 
 
-def settings(tokens: Sequence[str], default_page: str = _USUAL_HUGE_PAGE) -> List[List[Setting]]:
+def settings(tokens: Sequence[str], default_page: Optional[str] = None) -> List[List[Setting]]:
     """Return what each of the kernel's tokens says. A count of huge pages belongs to the size before it."""
     found = []
+    default_page = default_page or _default_page(tokens)
     page: Optional[str] = default_page
     for token in for_kernel(tokens):
         key, values = parts(token)[0], _values(token)
-        page = values[0] if key == "hugepagesz" else page
+        page = {"hugepagesz": values[0], "default_hugepagesz": default_page}.get(key, page)
         found.append([Setting(key, page if key == "hugepages" else _topic(key, value), value) for value in values])
     return found
 
@@ -78,6 +95,9 @@ def settings(tokens: Sequence[str], default_page: str = _USUAL_HUGE_PAGE) -> Lis
 def _topic(key: str, value: Optional[str]) -> Optional[str]:
     if key in _OPTION_LISTS and value:
         return next((rivals[0] for rivals in _RIVAL_OPTIONS if value in rivals), value.partition("=")[0])
+    kind = re.search(_KINDS[key], value or "") if key in _KINDS else None
+    if kind:
+        return kind.group()
     return value if _REPEATABLE.fullmatch(key) else None
 
 
@@ -95,7 +115,7 @@ class Arguments(NamedTuple):
         return Arguments(*(mine + tuple(one for one in more if one not in mine) for mine, more in zip(self, other)))
 
     def settings(self) -> List[List[Setting]]:
-        return settings(self.present, _default_page(self.present))
+        return settings(self.present)
 
     def forbids(self, setting: Setting) -> bool:
         if setting.key == "hugepages" and self.forbids(Setting("hugepagesz", setting.topic, setting.topic)):
@@ -118,9 +138,12 @@ class Arguments(NamedTuple):
         return [token for token in for_kernel(tokens) if parts(token)[0] in keys]
 
     def revise(self, tokens: Sequence[str]) -> Revision:
-        page = _default_page([*for_kernel(tokens), *self.present])
-        said, asked = settings(tokens, page), settings(self.present, page)
+        staying = [token for token, group in zip(tokens, settings(tokens)) if not self.forbids(group[0])]
+        page = _default_page([*staying, *self.present])
+        asked = settings(self.present, page)
         wanted = [setting for group in asked for setting in group]
+        # A count of default pages is replaced if one is wanted. If not, it keeps its size under a new default.
+        said = settings(tokens, page if any(one[:2] == ("hugepages", page) for one in wanted) else None)
         missing = [one for one in _unique(wanted) if not any(one in group for group in said)]
         replaced: Dict[int, List[str]] = {}
         for index, group in enumerate(said):
@@ -136,24 +159,36 @@ class Arguments(NamedTuple):
             if first.key == "hugepagesz":
                 for count in _take(missing, ("hugepages", first.value)):
                     replaced[index] = [tokens[index], f"hugepages={count.value}"]
-        added = self._additions(asked, missing, any(group[0].key == "hugepagesz" for group in said))
+        line: List[str] = []
+        for index, (first, *_options) in enumerate(said):
+            new = replaced.get(index, [tokens[index]])
+            size = _size_for(first, line, page, missing) if new else []
+            if size:
+                new = replaced[index] = size + new
+            line += new
+        added = self._additions(asked, missing, line, page)
         if added and END_OF_KERNEL in tokens:
             return Revision({**replaced, len(said): [*added, END_OF_KERNEL]}, [])
         return Revision(replaced, added)
 
-    def _additions(self, asked: List[List[Setting]], missing: List[Setting], has_page_sizes: bool) -> List[str]:
+    def _additions(self, asked: List[List[Setting]], missing: List[Setting], line: List[str], page: str) -> List[str]:
         added: List[str] = []
         for token, group in zip(self.present, asked):
             lacking = [one for one in _unique(group) if one in missing]
             if not lacking:
                 continue
             missing = [one for one in missing if one not in lacking]
-            size = Setting("hugepagesz", lacking[0].topic, lacking[0].topic)
-            if lacking[0].key == "hugepages" and has_page_sizes and settings(added[-1:]) != [[size]]:
-                added.append(f"hugepagesz={size.value}")  # else the count would go to the last size on the line
-                missing = [one for one in missing if one != size]
+            added += _size_for(lacking[0], line + added, page, missing)
             added.append(token if lacking == group else _respelt(token, group, lacking))
         return added
+
+
+def _size_for(setting: Setting, before: List[str], default_page: str, missing: List[Setting]) -> List[str]:
+    """Return what must precede a count of huge pages that would otherwise go to another size."""
+    if setting.key != "hugepages" or settings([*before, "hugepages"], default_page)[-1][0].topic == setting.topic:
+        return []
+    _take(missing, ("hugepagesz", setting.topic))
+    return [f"hugepagesz={setting.topic}"]
 
 
 def _unique(found: Sequence[Setting]) -> List[Setting]:

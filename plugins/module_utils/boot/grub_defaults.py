@@ -45,7 +45,8 @@ def edited(files: Files, wanted: Arguments, variables: Mapping[str, str]) -> Dic
         replaced, added = lines.revise([text_of(chars) for chars in spelt], wanted, variables, MAIN)
         if not replaced:
             break
-        index = min(replaced)
+        # A new default size comes last: until then the counts of huge pages are known by the old one.
+        index = min(replaced, key=lambda one: (text_of(spelt[one]).startswith("default_hugepagesz"), one))
         result.update(_replace(result, spelt[index], " ".join(replaced[index])))
     goal = _meaning(wanted.applied_to(lines.expanded(tokens(files), variables)))
     for candidate in _with_additions(result, " ".join(added)) if added else [result]:

@@ -15,6 +15,7 @@ KERNEL_CMDLINE = "/etc/kernel/cmdline"
 PROXMOX_PARTITIONS = "/etc/kernel/proxmox-boot-uuids"
 BLS_ENTRIES = "/boot/loader/entries"
 _OPTIONS = r"^[ \t]*options\b([^\r\n]*)"
+_FALLBACK_OPTIONS = r'^[ \t]*set kernelopts="(.*)"$'
 _UNCOMMENTED = r"^(?![ \t]*#)([^\r\n]*)"
 _RECOVERY = re.compile(r"recovery mode|rescue|failsafe", re.IGNORECASE)
 _SET_AT_BOOT = Arguments(absent=("BOOT_IMAGE", "initrd", "systemd.machine_id"))
@@ -146,25 +147,36 @@ class Grubby(Grub):
         self.generator = self.generated = None
 
     def entries(self) -> Optional[List[Line]]:
+        return as_booted(self._as_written(), self._variables)
+
+    def _as_written(self) -> List[Line]:
         if self._listing is None:
-            return as_booted(entry_lines(entry_files(self._machine, BLS_ENTRIES)), self._variables)
+            return entry_lines(entry_files(self._machine, BLS_ENTRIES))
         foreign = {item.title for item in self._config.items if not item.is_own}
-        found = [
+        return [
             Line(entry.title or entry.kernel, [f"root={entry.root}"] * bool(entry.root) + (entry.args or []))
             for entry in self._listing
             if entry.kernel and "memtest" not in entry.kernel and entry.title not in foreign
         ]
-        return as_booted(found, self._variables)
+
+    def _falls_back(self) -> bool:
+        """Where grubenv has lost kernelopts, RHEL 8 boots old and new kernels with the copy in grub.cfg."""
+        is_only_copy = "kernelopts" in self._config.variables and "kernelopts" not in self._environment
+        return is_only_copy and any("$kernelopts" in line.args for line in self._as_written())
 
     def templates(self) -> List[Line]:
         found = super().templates() + KernelCmdline(self._machine).templates()
         if "kernelopts" in self._environment:
             found.append(Line(self._environment_path, cmdline.split(self._environment["kernelopts"])))
+        elif self._falls_back():
+            found.append(Line(self._path, cmdline.split(self._variables["kernelopts"])))
         return [Line(name, lines.expanded(args, self._variables)) for name, args in found]
 
     def edits(self, wanted: Arguments) -> Dict[str, str]:
         files = super().edits(wanted) if self._defaults() else {}
-        files.update(KernelCmdline(self._machine).edits(wanted, self._variables))
+        # From RHEL 9 on, a kernel that is installed without this file gets the arguments of the running one.
+        needed = self._config.reads_bls and "kernelopts" not in self._environment and not self._falls_back()
+        files.update(KernelCmdline(self._machine, needed).edits(wanted, self._variables))
         variables = dict(self._variables)
         if "kernelopts" in self._environment:  # RHEL 8, where most entries only refer to it
             path = self._environment_path
@@ -172,6 +184,10 @@ class Grubby(Grub):
             new = lines.edited(path, old, lines.spans(r"^kernelopts=(.*)$", old), wanted, variables)
             files[path] = grub.padded_environment(path, new, len(old))
             variables.update(grub.parse_environment(new))
+        elif self._falls_back():
+            old = read_exactly(self._machine, self._path) or ""
+            files[self._path] = lines.edited(self._path, old, lines.spans(_FALLBACK_OPTIONS, old), wanted, variables)
+            variables.update(grub.parse_config(files[self._path]).variables)
         if self._config.reads_bls:
             return {**files, **_edited_entries(entry_files(self._machine, BLS_ENTRIES), wanted, variables)}
         menu = read_exactly(self._machine, self._path) or ""

@@ -48,7 +48,7 @@ class Script:
         for path, text in files.items():
             self._path, self._text, self._at = path, text, 0
             self._blocks: List[str] = []
-            if "\r\n" in text or UNKNOWN in text or text.startswith("\ufeff"):
+            if "\r" in text or UNKNOWN in text or text.startswith("\ufeff"):
                 raise Refused(f"{path} has DOS line endings, a byte order mark or NUL bytes, which break the shell")
             operator = "\n"
             while self._at < len(text):

@@ -13,9 +13,17 @@ _UNSAFE = re.compile(r"[^A-Za-z0-9_.,:=/@+%^!-]")
 _LOADERS_OWN = ("root", "initrd", "BOOT_IMAGE")
 _SINGLE = ("iommu.passthrough", "iommu.strict", "default_hugepagesz")
 
+# No arguments by themselves: what follows a comma in pci=, intel_iommu=, isolcpus=, console= and their like.
+_OPTION = re.compile(
+    r"[0-9][^.]*|(on|off|force|pt|nopt|strict|sm_on|sm_off|sp_off|igfx_off|force_isolation|high|low|nohz|domain"
+    r"|managed_irq|no(aer|ari|ats|crs|msi|mmconf)|use_crs|bfsort|assign-busses|pcie_bus_\w+)"
+    r"|(realloc|hp\w+size|disable_acs_redir)(=.*)?"
+)
+
 
 def read(present: Iterable[str], absent: Iterable[str], mode: Optional[str]) -> Arguments:
     wanted = Arguments(_tokens(present), _tokens(absent))
+    _check_commas(wanted.present)
     groups = wanted.settings()
     for token, group in zip(wanted.present, groups):
         if any(map(wanted.forbids, group)):
@@ -28,6 +36,17 @@ def read(present: Iterable[str], absent: Iterable[str], mode: Optional[str]) -> 
     for cpu in iommu.CPUS if mode else ():
         _check_against_mode(wanted, mode or "", cpu)
     return wanted
+
+
+def _check_commas(present: Tuple[str, ...]) -> None:
+    for before, token in zip(("", *present), present):
+        if "=" in before and _OPTION.fullmatch(token):
+            raise Refused(
+                f"{token} looks like the rest of {before}. Within [ ], YAML splits at every comma: "
+                f'write "{before},{token}" in quotes, in a list. If it is an argument of its own, list it first.'
+            )
+        if "," in cmdline.parts(token)[0]:
+            raise Refused(f"{token!r} is not one kernel argument. Give a list, or put blanks between them.")
 
 
 def _check_against_mode(wanted: Arguments, mode: str, cpu: str) -> None:

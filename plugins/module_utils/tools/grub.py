@@ -7,7 +7,8 @@ from ..boot import cmdline
 from ..errors import Refused, Unreadable
 from ..machine import Machine
 
-KERNEL_LINE = r"^[ \t]*\$?linux(?:16|efi)?[ \t]+\S+(.*)$"
+# The kernel gets nothing of what follows a comment sign or a bare semicolon.
+KERNEL_LINE = r"""^[ \t]*\$?linux(?:16|efi)?[ \t]+\S+((?:"[^"\n]*"|'[^'\n]*'|\\.|(?![ \t]#)[^;\n])*)"""
 _TELLING_LINES = r"^(### BEGIN |[[:space:]]*(menuentry|submenu|[$]?linux(16|efi)?|set|blscfg)([[:space:]]|$))"
 
 

@@ -1,6 +1,7 @@
 """grubby, which lists the boot entries of RHEL and its kin.
 
-It is not asked to change them: --args moves an argument to the end, and drops every other one of the same name.
+It is not asked to change them: --args moves an argument to the end, and drops every other one of the same name
+(update_args in RHEL's grubby-bls).
 """
 
 import re

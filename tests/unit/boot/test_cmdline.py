@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from ansible_collections.rdma.fabric.plugins.module_utils.boot import cmdline, iommu, lines, wanted
 from ansible_collections.rdma.fabric.plugins.module_utils.errors import Refused
+from ansible_collections.rdma.fabric.plugins.module_utils.tools import grub
 from tests.sim import Host
 
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=200)
@@ -35,6 +36,20 @@ SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=2
         ("hugepagesz=1G hugepages=16", "hugepages=512", "", "hugepagesz=1G hugepages=16 hugepagesz=2M hugepages=512"),
         ("default_hugepagesz=1G hugepages=16", "hugepages=8", "", "default_hugepagesz=1G hugepages=8"),
         ("hugepagesz=2M hugepages=9 hugepagesz=1G hugepages=1", "", "hugepagesz=1G", "hugepagesz=2M hugepages=9"),
+        ("hugepagesz=1GB hugepages=16", "hugepagesz=1024M hugepages=8", "", "hugepagesz=1GB hugepages=8"),
+        ("hugepages=1024", "default_hugepagesz=1G", "", "hugepagesz=2M hugepages=1024 default_hugepagesz=1G"),
+        ("default_hugepagesz=1G hugepages=16", "", "default_hugepagesz", "hugepagesz=1G hugepages=16"),
+        ("default_hugepagesz=2M hugepages=512", "default_hugepagesz=1G hugepages=8", "",
+         "default_hugepagesz=1G hugepages=8"),
+        ("hugepagesz=2M hugepages=512 default_hugepagesz=1G hugepages=16", "hugepagesz=2M hugepages=9", "",
+         "hugepagesz=2M hugepages=9 default_hugepagesz=1G hugepages=16"),
+        ("console=ttyS0,9600 console=tty0", "console=ttyS0,115200", "", "console=ttyS0,115200 console=tty0"),
+        ("console=ttyS0,9600", "console=ttyS1,115200", "", "console=ttyS0,9600 console=ttyS1,115200"),
+        ("crashkernel=1G,high crashkernel=72M,low", "crashkernel=2G,high", "",
+         "crashkernel=2G,high crashkernel=72M,low"),
+        ("rd.luks.options=a=discard", "rd.luks.options=b=ro", "", "rd.luks.options=a=discard rd.luks.options=b=ro"),
+        (r"acpi_osi='Windows 2009' a 'acpi_osi=b c' acpi_osi=d\ e", "", "acpi_osi", "a"),
+        ("a=it's quiet b=it's", "", "quiet", "a=it's b=it's"),
     ],
 )  # fmt: skip
 def test_only_what_contradicts_is_replaced(line, present, absent, expected):
@@ -45,7 +60,8 @@ def test_only_what_contradicts_is_replaced(line, present, absent, expected):
 
 
 WORDS = """a a=1 a=2 console=x console=y pci=realloc pci=realloc=off,noaer pci=noaer iommu=pt iommu=nopt,force iommu
-hugepagesz=1G hugepagesz=2M hugepages=1 hugepages=2 default_hugepagesz=1G""".split()  # noqa: SIM905
+hugepagesz=1G hugepagesz=2M hugepages=1 hugepages=2 default_hugepagesz=1G default_hugepagesz=2M
+default_hugepagesz""".split()  # noqa: SIM905
 SOME = st.lists(st.sampled_from(WORDS), max_size=4)
 
 
@@ -57,6 +73,14 @@ def test_one_revision_suffices(line, present, absent):
     except Refused:
         assume(False)
     assert arguments.are_met_by(arguments.applied_to(line))
+
+
+@pytest.mark.parametrize(
+    ("written", "read"),
+    [("a # b", ["a"]), ("a=1;2 b", ["a=1"]), (r"a#b c\;d 'e;f' g", ["a#b", r"c\;d", "'e;f'", "g"])],
+)
+def test_a_kernel_line_ends_where_grub_ends_it(written, read):
+    assert grub.parse_config(f"linux /vmlinuz {written}\n").items[0].args == read
 
 
 SWITCHES = """intel_iommu=on intel_iommu=off,sm_on amd_iommu=off amd_iommu=on iommu=pt iommu=nopt iommu=off

@@ -95,6 +95,12 @@ def test_an_edit_is_what_a_person_would_write(before, after):
     assert grub_defaults.edited({MAIN: before}, Arguments(("iommu=pt",), ("quiet",)), {}) == {MAIN: after}
 
 
+def test_huge_pages_keep_their_size_under_a_new_default():
+    files = {MAIN: 'GRUB_CMDLINE_LINUX="default_hugepagesz=2M hugepages=1024"'}
+    edited = grub_defaults.edited(files, Arguments(("default_hugepagesz=1G",)), {})
+    assert arguments_by_shell(edited) == ["default_hugepagesz=1G", "hugepagesz=2M", "hugepages=1024"]
+
+
 def test_new_arguments_stay_out_of_a_drop_in_that_only_appends():
     files = {MAIN: 'GRUB_CMDLINE_LINUX=""\n', DROP_IN: 'GRUB_CMDLINE_LINUX="$GRUB_CMDLINE_LINUX a"\n'}
     assert grub_defaults.edited(files, Arguments(("b",)), {}) == {**files, MAIN: 'GRUB_CMDLINE_LINUX="b"\n'}
@@ -105,6 +111,7 @@ def test_new_arguments_stay_out_of_a_drop_in_that_only_appends():
     [
         ('GRUB_CMDLINE_LINUX="quiet=$(cat /x)"', "puts quiet=... together"),
         ('GRUB_CMDLINE_LINUX="a"\r\n', "DOS line endings"),
+        ('GRUB_CMDLINE_LINUX="a"\rGRUB_TIMEOUT=5\r', "DOS line endings"),
         ("\ufeff# Saved on Windows\n", "byte order mark"),
         ("A=1\nB='x\n", "unterminated quote in line 2"),
         ("cat <<E\nGRUB_CMDLINE_LINUX=a\nE\n", "here-document"),

@@ -140,6 +140,11 @@ def test_what_cannot_be_read_is_unknown_and_left_alone(facts):
         ("pci=realloc", "not a mapping"),
         ({"presnet": ["a"]}, "Did you mean present"),
         ({"present": ["console=ttyS0", 115200]}, "YAML splits at every comma"),
+        *(
+            ({"present": argument.split(",")}, f'write "{argument}" in quotes')
+            for argument in ("intel_iommu=on,sm_on", "isolcpus=2-5,8-11", "console=ttyS0,115200n8", "pci=realloc,noaer")
+        ),
+        ({"present": "quiet,nosmt"}, "not one kernel argument"),
         ({"present": [{"pci": "realloc"}]}, "Write name=value"),
         ({"present": ["a, b"]}, "no commas between"),
         ({"present": ["--"]}, "not a kernel argument"),
@@ -155,6 +160,12 @@ def test_what_cannot_be_read_is_unknown_and_left_alone(facts):
 def test_a_bad_policy_is_explained(value, said):
     with pytest.raises(BadPolicy, match=said):
         builders.case(host(), fabric_iommu="passthrough", fabric_kernel_args=value)
+
+
+def test_real_arguments_are_not_taken_for_the_rest_of_another():
+    present = ("pci=realloc", "nosmt", "a=1", "8250.nr_uarts=4", "nohz=on")
+    policy = builders.case(host(), fabric_kernel_args={"present": list(present), "absent": ["b=1", "sm_on"]}).policy
+    assert policy.kernel_args == (present, ("b=1", "sm_on"))
 
 
 def test_arguments_may_be_given_as_one_line():
