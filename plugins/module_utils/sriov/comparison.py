@@ -12,6 +12,7 @@ from .wanted import SETTINGS, Wanted
 
 _LENT = ("guest", "container")
 _BONDED = "A bonded switchdev PF is only audited. Change its VFs where the bond is set up."
+_TWINS = "{} would be on two VFs of this PF. Give each its own."
 _NO_INTERFACE = "Kernel: the PF has no interface. On InfiniBand, load ib_ipoib."
 
 
@@ -169,7 +170,7 @@ class _Comparer:
         for (index, _name), address in final.items():
             owners.setdefault(address, []).append(index)
         twins = {
-            one.vf: f"{one.new} would be on two VFs of this PF. Give each its own."
+            one.vf: _TWINS.format(one.new)
             for one in differences
             if one.name in names and not one.obstacle and len(set(owners[one.new])) > 1
         }
@@ -215,6 +216,11 @@ class _Comparer:
         kept = (vf for vf in port.vfs[: self._count] if wanted.of_vf("identity", vf["index"]) == AUTO)
         if any(vf["holder"] not in _LENT and present(vf, port.identity_names[-1]) is None for vf in kept):
             return "Nothing is stored while the addresses that the VFs are to keep cannot be read."
+        owners: Dict[str, int] = {}
+        for index in range(self._count):
+            for address in filter(None, self._identity(index, lasting=True).values()):
+                if owners.setdefault(address, index) != index:
+                    return _TWINS.format(address)
         # Stored before the activation that allows more VFs, it keeps their addresses and forestalls the old count.
         is_growing = port.pf["driver"] == MLX5 and port.num_vfs
         return None if is_growing or self._count == port.num_vfs else port.count_refusal(self._count)

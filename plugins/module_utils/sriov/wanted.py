@@ -53,6 +53,8 @@ def read(options: Data) -> Wanted:
             raise Refused(f"{name}: {problem}") from None
     wanted = Wanted(**values)
     for name, value in values.items():
+        if value == [] and wanted.vfs != 0:
+            raise Refused(f"{name} is an empty list, which manages nothing. Give it a value, or remove the key.")
         if isinstance(value, list) and len(value) < (wanted.vfs or 0):
             raise Refused(f"{name} lists {len(value)} values for {wanted.vfs} VFs. Give one for each; null skips a VF.")
     if isinstance(wanted.identity, dict):

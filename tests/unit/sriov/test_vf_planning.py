@@ -139,6 +139,11 @@ def test_an_address_that_a_held_vf_keeps_is_not_given_to_its_neighbour():
     assert f"{MAC} would be on two VFs" in change.blocked
 
 
+def test_an_address_that_auto_keeps_is_not_stored_for_a_second_vf():
+    (change,) = sriov.plan(case(with_vfs(None, MAC), {"identity": [MAC, "auto"]}))
+    assert change.blocked == f"{MAC} would be on two VFs of this PF. Give each its own."
+
+
 def test_a_count_plans_its_settings_and_follows_their_activation():
     plan = builders.plan_of(case(limited(0, enabled=False), {"vfs": 4}, fabric_activate="auto"))
     assert [(step["action"], step["to"], step["blocked"]) for step in plan.steps()] == [

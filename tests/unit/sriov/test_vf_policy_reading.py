@@ -55,6 +55,7 @@ def test_usual_spellings_are_read_and_read_as_themselves_again(text, expected):
         (f'identity: ["{MAC}", 02-AB-00-00-01-0F]', "listed for two VFs"),
         (f'identity: [{{node_guid: "{GUID}"}}]', "pair of GUIDs"),
         (f'vfs: 2, identity: ["{MAC}"]', "1 values for 2 VFs"),
+        ("identity: []", "empty list"),
         ("vfs: yes", "not a whole number"),
         ("vfs: -1", "not a whole number"),
         ("vfs: 2.5", "not a whole number"),
