@@ -13,7 +13,7 @@
       delegate_to: localhost
 
     - name: Check that no edited file would be lost # noqa: run-once[task]
-      rdma.fabric.step: {name: guard_baseline}
+      rdma.fabric.step: {name: baseline.guard}
       run_once: true
       delegate_to: localhost
 
@@ -25,11 +25,11 @@
   tasks:
     # The next task names the hosts that could not be observed.
     - name: Observe the host # noqa: ignore-errors
-      rdma.fabric.step: {name: observe_for_baseline}
+      rdma.fabric.step: {name: baseline.observe}
       ignore_errors: true
       ignore_unreachable: true
 
     - name: Write the policy file # noqa: run-once[task]
-      rdma.fabric.step: {name: write_baseline}
+      rdma.fabric.step: {name: baseline.write}
       run_once: true
       delegate_to: localhost

@@ -7,11 +7,11 @@
   tags: always
   tasks:
     - name: Redo the fleet-wide checks, and write the reports # noqa: run-once[task]
-      rdma.fabric.step: {name: merge}
+      rdma.fabric.step: {name: merge.reports}
       run_once: true
       delegate_to: localhost
 
     - name: Fail if a host of the report meets fabric_fail_on # noqa: run-once[task]
-      rdma.fabric.step: {name: merged_verdict}
+      rdma.fabric.step: {name: merge.verdict}
       run_once: true
       delegate_to: localhost

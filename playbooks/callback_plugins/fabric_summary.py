@@ -19,7 +19,7 @@ from ansible.plugins.callback import CallbackBase
 
 def _events() -> Any:
     # Ansible loads this file before it knows where the collection is.
-    from ansible_collections.rdma.fabric.plugins.plugin_utils.run import events  # noqa: PLC0415
+    from ansible_collections.rdma.fabric.plugins.plugin_utils.run import events
 
     return events
 

@@ -9,7 +9,7 @@
   tags: always
   tasks:
     - name: Admit the wave # noqa: run-once[task]
-      rdma.fabric.step: {name: gate}
+      rdma.fabric.step: {name: rollout.gate}
       run_once: true
       delegate_to: localhost
       register: rollout_gate

@@ -18,6 +18,7 @@ from ..module_utils.firmware.arguments import Order
 from ..module_utils.firmware.results import diff, task_result
 from ..module_utils.live import LiveMachine
 from ..module_utils.machine import Data
+from .state_dir import host_folder
 
 _MODULE = "rdma.fabric.hca_firmware"
 
@@ -70,13 +71,6 @@ def burn(
 def variable(action: ActionBase, task_vars: Data, name: str) -> str | None:
     value = task_vars.get(name)
     return str(action._templar.template(value)) if value else None
-
-
-def host_folder(state_dir: str | None, host: str) -> str:
-    """Return the folder on the controller that holds a stateless host's journal and backups."""
-    root = os.path.abspath(os.path.expanduser(state_dir or "fabric-state"))
-    name = host.replace("/", "%2F")
-    return os.path.join(root, name.replace(".", "%2E") if name in (".", "..") else name)
 
 
 def _as_option(order: BurnOrder) -> Data:

@@ -44,7 +44,7 @@ def _may_be_json(path: Path) -> bool:
 
 def _from_sos(path: Path, request: host.Request) -> Data:
     # Each of Ansible's workers imports anew, so other audits do not load this.
-    from .sos import archive, machine  # noqa: PLC0415
+    from .sos import archive, machine
 
     return machine.SosMachine(archive.read(path)).facts(request)
 

@@ -31,9 +31,7 @@ class Watch:
 
     def _remember(self):
         self._began = time.time()
-        self._holds_a_broken_host = any(
-            host.name not in self._foreign and not _is_sound(host.state) for host in self._fleet
-        )
+        self._holds_a_broken_host = not all(_is_sound(host.state) for host in self._fleet)
         self._boots = {host.name: host.boots for host in self._fleet}
 
     def check(self, run, cut_short=False):

@@ -1,6 +1,7 @@
 """What stops a rollout, or keeps a host out of it."""
 
 import json
+import sys
 
 import pytest
 
@@ -130,3 +131,74 @@ def test_two_runs_do_not_both_work_on_a_host(tmp_path):
         slurm.end_jobs("contested")
         assert first.wait().status == 0
         assert burnt(fleet["contested"]) == [NEW] and len(fleet["contested"].resets) == 1
+
+
+def test_a_node_that_is_returned_to_service_while_it_waits_for_its_wave_is_left_alone(tmp_path):
+    slurm, fleet = scheduled(tmp_path, node("idle"), node("busy"), fabric_serial=2)
+    slurm.submit("busy")
+    with fleet:
+        run = fleet.start(COMPLIANCE)
+        fleet["idle"].wait_for(lambda _host: "ok: [idle" in run.output.partition("Wait for jobs")[2], timeout=300)
+        slurm.resume("idle")
+        slurm.submit("idle")
+        slurm.end_jobs("busy")
+        result = run.wait()
+        assert outcomes(result) == {"idle": "deferred", "busy": "done"}, result.output
+        assert not fleet["idle"].resets and slurm.state("idle") == {"ALLOCATED"}
+
+
+def test_a_mount_that_leaves_with_its_job_is_not_missed(tmp_path):
+    addresses = {"ens1f0": "10.1.0.5/24"}
+    slurm, fleet = scheduled(tmp_path, uses.using(node("pod", addresses=addresses), uses.nfs_client("10.1.0.9")))
+    slurm.submit("pod")
+    with fleet:
+        run = fleet.start(COMPLIANCE)
+        fleet["pod"].wait_for(lambda _host: "DRAIN" in slurm.state("pod"), timeout=300)
+        with fleet["pod"].edit() as host:
+            host.mounts = []
+        slurm.end_jobs("pod")
+        assert outcomes(run.wait()) == {"pod": "done"} and slurm.state("pod") == {"IDLE"}
+
+
+def test_a_rerun_waits_for_the_burn_of_a_killed_run(tmp_path):
+    with cluster(tmp_path, Host("burning", [outdated("connectx3", burn_seconds=20)])) as fleet:
+        run = fleet.start(COMPLIANCE)
+        fleet["burning"].wait_for(lambda host: host.cards[0].burning, timeout=300)
+        run.kill()
+        result = fleet.play(COMPLIANCE)
+        assert result.status == 0 and len(fleet["burning"].burns) == 1, result.output
+
+
+def test_a_host_that_was_lost_at_its_reboot_stops_later_runs_without_any_scheduler(tmp_path):
+    hosts = node("lost", "connectx3", comes_back=False), node("next", "connectx3")
+    with cluster(tmp_path, *hosts, fabric_reboot_timeout=3) as fleet:
+        assert outcomes(fleet.play(COMPLIANCE)) == {"lost": "failed", "next": "not-begun"}
+        assert "lost failed" in reason(fleet.play(COMPLIANCE), "next") and not fleet["next"].changes()
+
+
+def test_a_held_host_that_an_administrator_resumes_is_not_drained_again(tmp_path):
+    stubborn = Host("stubborn", [outdated(firmware_needs_power_cycle=True)])
+    slurm, fleet = scheduled(tmp_path, stubborn, fabric_activate="reboot")
+    with fleet:
+        assert outcomes(fleet.play(COMPLIANCE)) == {"stubborn": "failed"}
+        slurm.resume("stubborn")
+        assert outcomes(fleet.play(COMPLIANCE)) == {"stubborn": "done"}
+        assert slurm.state("stubborn") == {"IDLE"} and fleet["stubborn"].boots == 1
+
+
+def test_the_role_counts_the_failures_of_all_its_batches(tmp_path):
+    broken = [node(name, faults=[Fault("mstflint", "fail", match="burn")]) for name in "ab"]
+    play = {"hosts": "all", "gather_facts": False, "serial": 2, "roles": ["rdma.fabric.rollout"]}
+    hosts = broken[0], Host("spare1"), broken[1], Host("spare2"), node("last")
+    with cluster(tmp_path, *hosts, fabric_max_failures=1) as fleet:
+        assert outcomes(fleet.play([play]))["last"] == "not-begun" and not fleet["last"].changes()
+
+
+def test_the_scheduler_can_be_asked_on_another_host(tmp_path):
+    slurm = Slurm(tmp_path / "slurm", ["node1"])
+    policy = {"fabric_scheduler": "slurm", "fabric_scheduler_command": slurm.command, "fabric_scheduler_host": "head"}
+    with cluster(tmp_path, node("node1.example"), fabric_hosts="node*", **policy) as fleet:
+        fleet.host_vars["head"] = {"ansible_connection": "local", "ansible_python_interpreter": sys.executable}
+        result = fleet.play(COMPLIANCE)
+        assert result.status == 0 and "node1.example -> head" in result.output, result.output
+        assert [entry["state"] for entry in slurm.changes()] == ["DRAIN", "RESUME"]

@@ -175,3 +175,9 @@ def test_a_snapshot_tells_the_same(fleet):
     replay = Replay(node.module("hca_facts", {"record": True})["snapshot"])
     assert host_facts.gather(replay, ["usage"])["usage"] == found
     assert host_facts.gather(replay)["usage"] is None
+
+
+def test_a_mount_under_autofs_is_a_use_and_is_not_expected_to_stay(fleet):
+    host = two_cards(mounts=["auto.home /home autofs rw 0 0"])
+    found = usage(fleet.add(uses.using(host, uses.nfs_client(PEER, "/home/a"), uses.nfs_client(PEER, "/homes"))))
+    assert found["mounts"] == ["/homes"] and "/home/a" in str(found["cards"])

@@ -18,9 +18,9 @@ class Lab:
         self.folder = folder
         self.inventory = folder / "inventory.yml"
 
-    def control(self, command, *arguments, **options):
+    def control(self, command, *arguments, check, **options):
         argv = [sys.executable, "-m", "tests.lab", command, "--dir", self.folder, *arguments]
-        return subprocess.run(argv, cwd=REPOSITORY, **options)
+        return subprocess.run(argv, cwd=REPOSITORY, check=check, **options)
 
     def run(self, script, stdin=b"", check=True):
         """Run a shell script in the guest, and return its output as bytes."""

@@ -107,7 +107,7 @@ def _ask_devlink(survey: Survey, card: Card, address: str) -> None:
 
 
 def _ask_flint(survey: Survey, card: Card, address: str) -> None:
-    from ..tools import mstflint  # noqa: PLC0415 (most audits never ask it, and each host compiles what it imports)
+    from ..tools import mstflint
 
     query = survey.attempt("mstflint", card.address, lambda: mstflint.query(survey.machine, address))
     if not query:
@@ -126,7 +126,7 @@ def _ask_flint(survey: Survey, card: Card, address: str) -> None:
 
 
 def _ask_mstconfig(survey: Survey, card: Card, address: str) -> None:
-    from ..tools import mstconfig  # noqa: PLC0415 (as above)
+    from ..tools import mstconfig
 
     configuration = survey.attempt("mstconfig", card.address, lambda: mstconfig.query(survey.machine, address))
     if not configuration:

@@ -1,7 +1,6 @@
 """All facts of a host, in one pass."""
 
 # Ansible compiles a module's imports anew on each host at each run, so a topic is imported only when it is wanted.
-# ruff: noqa: PLC0415
 
 from typing import NamedTuple, Sequence
 

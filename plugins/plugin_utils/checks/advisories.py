@@ -81,10 +81,17 @@ def _judge(case: Case, advisory: Advisory, sightings: list[Data], scopes: dict[s
         gaps = list(_unread_inputs(case, advisory, costly, scope)) if costly else []
         yield from gaps
         try:
-            if not (gaps and advisory.per_adapter) and (not advisory.when or advisory.when.holds(scope)):
+            if not (gaps and advisory.per_adapter) and _holds(case, advisory, scope):
                 yield _finding(case, advisory, device, scope, own)
         except Undecidable as problem:
             yield from _undecided(case, advisory, device, problem)
+
+
+def _holds(case: Case, advisory: Advisory, scope: Data) -> bool:
+    if not advisory.when:
+        return True
+    is_the_sites = any(advisory is rule for rule in case.policy.rules)
+    return advisory.when.holds_beyond_doubt(scope) if is_the_sites else advisory.when.holds(scope)
 
 
 def _unread_inputs(case: Case, advisory: Advisory, fields: list[str], scope: Data) -> Iterator[Finding]:

@@ -2,21 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from ...module_utils.machine import Data
 from ...module_utils.selection import selects
 from ..findings import Finding, finding
 from ..policy.host import Policy
-from ..reading.selectors import describe
+from ..reading.selectors import Selective, describe
 
 RULES = ("policy-unused",)
 
 
 def picks(policy: Policy, facts: Data) -> dict[str, bool]:
     """Tell, for each entry with a selector, whether it may pick one of a host's cards."""
-    lists = {"fabric_firmware": policy.firmware, "fabric_nvconfig": policy.nvconfig, "fabric_sriov": policy.sriov}
-    found = {}
+    lists: dict[str, Sequence[Selective]] = {
+        "fabric_firmware": policy.firmware,
+        "fabric_nvconfig": policy.nvconfig,
+        "fabric_sriov": policy.sriov,
+        # A count fails by itself where no card is picked.
+        "fabric_expect": [one for one in policy.expect if one.adapters is None and not one.active_ports],
+    }
+    # An excluded card leaves only its addresses in the facts, so the entries cannot be told apart.
+    found = {"fabric_exclude": bool(facts["excluded"])} if policy.exclude else {}
     for variable, entries in lists.items():
         for selector in (entry.selector for entry in entries if entry.selector):
             takes_any_nic = variable == "fabric_sriov" and set(selector) == {"device"}

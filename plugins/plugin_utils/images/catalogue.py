@@ -11,8 +11,8 @@ from ...module_utils.versions import numbers
 from .binary import BadImage
 from .cache import Cache
 from .contents import Contents, contents_of, unreadable
-from .download import download, public_url
 from .search import image_files
+from .urls import public_url
 
 
 @dataclass(frozen=True)
@@ -78,6 +78,8 @@ def _read_source(source: Source, cache: Cache) -> Iterable[Image | Skipped]:
 
 
 def _read_url(url: str, digest: str | None, cache: Cache) -> Iterable[Image | Skipped]:
+    from .download import download
+
     origin = public_url(url)
     digest = (digest or "").strip().lower()
     if not re.fullmatch(r"[0-9a-f]{64}", digest):

@@ -4,7 +4,7 @@ import base64
 import http.client
 import ssl
 from urllib.error import HTTPError, URLError
-from urllib.parse import SplitResult, quote, unquote, urlsplit
+from urllib.parse import SplitResult, quote, unquote
 
 from ansible.module_utils.urls import ConnectionError as AnsibleConnectionError
 from ansible.module_utils.urls import open_url
@@ -12,20 +12,15 @@ from ansible.module_utils.urls import open_url
 from ...module_utils.errors import FabricError
 from .binary import MAX_FILE_BYTES, MIB
 from .cache import sha256
+from .urls import host_of, public_url, split
 
 TIMEOUT_SECONDS = 60
 _URL_PUNCTUATION = "%/:?&=@!$'()*+,;[]"
 
 
-def public_url(url: str) -> str:
-    """Return the URL without user, password, query and fragment."""
-    parts = _split(url)
-    return f"{parts.scheme}://{_host(parts)}{parts.path}"
-
-
 def download(url: str, expected_sha256: str) -> bytes:
     try:
-        data = _fetch(_split(url))
+        data = _fetch(split(url))
     except (OSError, ValueError, http.client.HTTPException, AnsibleConnectionError) as error:
         raise FabricError(f"Cannot download {public_url(url)}: {_explain(error)}") from None
     if len(data) > MAX_FILE_BYTES:
@@ -39,25 +34,6 @@ def download(url: str, expected_sha256: str) -> bytes:
     return data
 
 
-def _split(url: str) -> SplitResult:
-    try:
-        parts = urlsplit(url.strip())
-        # A bare "/", "?" or "#" in a password ends the host early, and moves the rest of it into what is shown.
-        stray_at = "@" in parts.path + parts.fragment or ("@" in parts.query and not parts.path)
-        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and not stray_at:
-            return parts
-    except ValueError:
-        pass
-    raise FabricError(
-        "An image URL is not a valid http or https URL; it is not shown, as it may hold a password. "
-        "Percent-encode '/', '?' and '#' in a user name or password, and '@' in a path."
-    )
-
-
-def _host(parts: SplitResult) -> str:
-    return parts.netloc.rpartition("@")[2]
-
-
 def _fetch(parts: SplitResult) -> bytes:
     """Return the body, or as much of it as shows that it is too large."""
     user, password = unquote(parts.username or ""), unquote(parts.password or "")
@@ -67,7 +43,7 @@ def _fetch(parts: SplitResult) -> bytes:
     target = quote(parts.path + (f"?{parts.query}" if parts.query else ""), safe=_URL_PUNCTUATION)
     # The header is not sent along a redirect. The user and password answer a later challenge from the same host.
     with open_url(
-        f"{parts.scheme}://{_host(parts)}{target}",
+        f"{parts.scheme}://{host_of(parts)}{target}",
         headers=headers,
         unredirected_headers=["Authorization"],
         url_username=user,

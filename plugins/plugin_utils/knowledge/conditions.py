@@ -74,6 +74,14 @@ class Condition:
     def holds(self, facts: Data) -> bool:
         return all(term.holds(facts) for term in self._terms)
 
+    def holds_beyond_doubt(self, facts: Data) -> bool:
+        """JMESPath would take a fact of the system that could not be read for one that differs."""
+        unread = {term: term.unread_input(facts) for term in self._terms}
+        holds = all(term.holds(facts) for term in self._terms if not unread[term])
+        if holds and any(unread.values()):
+            raise Undecidable(f"{next(filter(None, unread.values()))} could not be read")
+        return holds
+
 
 class _Term:
     """One side of an &&. Most read a version or a name that the whole fleet shares, so answers are kept by those."""
@@ -83,12 +91,15 @@ class _Term:
         self._paths = list(_paths(tree))
         self._answers: dict[tuple[Any, ...], bool] = {}
 
+    def unread_input(self, facts: Data) -> str | None:
+        is_guard = self._tree["type"] == "subexpression" and len(self._paths) == 1
+        unread = (path for path in self._paths if path[:1] == ("system",) and _value(facts, path) is None)
+        return None if is_guard else next(map(".".join, unread), None)
+
     def holds(self, facts: Data) -> bool:
         inputs = []
         for path in self._paths:
-            value: Any = facts
-            for name in path:
-                value = value.get(name) if isinstance(value, dict) else None
+            value = _value(facts, path)
             if isinstance(value, (dict, list)):
                 return self._evaluate(facts)
             inputs.append(value)
@@ -103,6 +114,13 @@ class _Term:
         except (JMESPathError, TypeError, ValueError, RecursionError) as error:
             raise Undecidable(" ".join(str(error).split())[:200]) from None
         return not (answer is None or answer is False or answer in ("", [], {}))
+
+
+def _value(facts: Data, path: tuple[str, ...]) -> Any:
+    value: Any = facts
+    for name in path:
+        value = value.get(name) if isinstance(value, dict) else None
+    return value
 
 
 def _conjuncts(node: Data) -> list[Data]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from ..reading.values import STACKS
+
 Shape = dict[str, "Shape"]
 ANY_NAME = "*"
 # Stands for what is not described further.
@@ -73,3 +75,20 @@ TOPICS = {
     "boot": "boot",
     "driver_files": "driver_files",
 }
+# What a shape does not tell, by a fact's last name.
+LISTS = ("adapters", "other_devices", "other_nics", "pfs", "ports", "vfs", "matches", "gaps", "entries", "templates")
+NOT_TEXT = frozenset(
+    _has(
+        "numa_node total_vfs num_vfs speed width max_speed max_width port rate index vlan page_size times age "
+        "virtual recovery passed_through switchdev bonded software virtualized stateless root in_bios truncated"
+    )
+)
+WORDS = {
+    "stack": STACKS,
+    "loaded_stack": STACKS,
+    "link_layer": ("infiniband", "ethernet"),
+    "mode": ("passthrough", "translated", "disabled"),
+    "lockdown": ("none", "integrity", "confidentiality"),
+    "holder": ("guest", "container", "host"),
+}
+LOWER_CASE = ("state", "physical_state", "cpu_vendor")

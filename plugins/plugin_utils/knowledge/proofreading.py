@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import reduce
+from itertools import pairwise
 
 from ...module_utils.machine import Data
 from ..reading import values
 from ..reading.entries import BadValue, shown, suggestion
-from .fact_names import ANY_NAME, FACTS, OPEN, Shape
+from .fact_names import ANY_NAME, FACTS, LISTS, LOWER_CASE, NOT_TEXT, OPEN, WORDS, Shape
 
 _CHAINS = ("subexpression", "index_expression", "projection", "flatten", "pipe")
 _SAME_SHAPE = ("identity", "current", "index", "slice")
@@ -22,7 +23,10 @@ def proofread(node: Data, shape: Shape = FACTS) -> Shape:
     if kind in _SAME_SHAPE:
         return shape
     if kind in _CHAINS:
-        return reduce(lambda inner, child: proofread(child, inner), children, shape)
+        result = reduce(lambda inner, child: proofread(child, inner), children, shape)
+        if kind == "subexpression":
+            _check_steps(children)
+        return result
     if kind == "filter_projection":
         items = proofread(children[0], shape)
         proofread(children[2], items)
@@ -37,6 +41,8 @@ def proofread(node: Data, shape: Shape = FACTS) -> Shape:
 
 
 def _field(name: str, shape: Shape) -> Shape:
+    if shape is FACTS["adapter"]["nvconfig"] and name != name.upper():
+        raise BadValue(f"the facts spell {shown(name)} as {name.upper()}. Write that.")
     if name in shape or ANY_NAME in shape:
         return shape[name if name in shape else ANY_NAME]
     places = sorted(_places(name, FACTS, ""), key=lambda place: place.count("."))
@@ -64,6 +70,31 @@ def _comparison(operator: str, left: Data, right: Data) -> None:
                 f"{shown(text)} would be compared letter by letter. "
                 "Use version_lt() and its kin for a version, and `backticks` for a number."
             )
-        last = fact["children"][-1] if fact["type"] == "subexpression" else fact
-        if last["type"] == "field" and last["value"] == "family" and values.family(text) != text:
-            raise BadValue(f"the facts spell {shown(text)} as '{values.family(text)}'. Write that.")
+        name = _last_name(fact)
+        if name in NOT_TEXT:
+            raise BadValue(f"{name} is not text, and never equals {shown(text)}. Put the value in `backticks`.")
+        if (spelt := _as_in_the_facts(name, text)) != text:
+            raise BadValue(f"the facts spell {shown(text)} as '{spelt}'. Write that.")
+
+
+def _as_in_the_facts(name: str, text: str) -> str:
+    if name in WORDS:
+        return values.one_of(WORDS[name])(text)
+    if name == "family":
+        return values.family(text)
+    return text.lower() if name in LOWER_CASE else text
+
+
+def _last_name(node: Data) -> str:
+    if node["type"] == "subexpression":
+        return _last_name(node["children"][-1])
+    return node["value"] if node["type"] == "field" else ""
+
+
+def _check_steps(steps: list[Data]) -> None:
+    for step, following in pairwise(steps):
+        name = _last_name(step)
+        if name in LISTS and following["type"] != "function_expression":
+            raise BadValue(
+                f"{name} is a list, so a dot after it gives null. Search it as {name}[?condition], or take {name}[0]."
+            )

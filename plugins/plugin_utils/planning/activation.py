@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ..case import Case, card_of
 from ..findings import Finding, finding
-from . import driver, history, outage
+from . import driver, firmware, history, outage
 from .changes import ACTIVATIONS, NONE, POWER_CYCLE, REBOOT, RESET, Change
 
 
@@ -71,20 +71,27 @@ def plan(case: Case, changes: Sequence[Change], drained: bool) -> list[Change]:
     steps = []
     for kind in (POWER_CYCLE, REBOOT):
         if kind in needed:
-            obstacle = restart_obstacle(case, kind, drained) or driver.reboot_obstacle(case, changes)
-            steps.append(_step(kind, None, changes, obstacle))
+            steps.append(_step(kind, None, changes, restart_obstacle(case, kind, changes, drained)))
             if not steps[-1].blocked:
                 return steps
     cards = dict.fromkeys(change.device for change in waiting(changes) if change.activation == RESET)
-    return steps + [_step(RESET, card, changes, outage.outage_obstacle(case)) for card in cards if RESET in needed]
+    for card in cards if RESET in needed else ():
+        obstacle = outage.outage_obstacle(case) or firmware.unwanted_image(case, changes, card)
+        steps.append(_step(RESET, card, changes, obstacle))
+    return steps
 
 
-def restart_obstacle(case: Case, kind: str, drained: bool) -> str | None:
+def restart_obstacle(case: Case, kind: str, changes: Sequence[Change], drained: bool) -> str | None:
     if case.policy.activate not in ("reboot", "auto"):
         return f"This needs a {kind}, and fabric_activate is {case.policy.activate}."
     if kind == POWER_CYCLE and not case.policy.power_cycle_tasks:
         return "This needs a power cycle. Do it by hand, or supply fabric_power_cycle_tasks."
-    return outage.outage_obstacle(case) or outage.reboot_obstacle(case, drained)
+    return (
+        outage.outage_obstacle(case)
+        or outage.reboot_obstacle(case, drained)
+        or driver.reboot_obstacle(case, changes)
+        or firmware.unwanted_image(case, changes, None)
+    )
 
 
 def _step(kind: str, device: str | None, changes: Sequence[Change], blocked: str | None) -> Change:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from ...module_utils import journal
@@ -35,6 +35,23 @@ def plan(case: Case, catalogue: Catalogue) -> Iterator[Change]:
             yield _blocked(adapter, entry.version, reason)
         elif (entry.version != running) and _errors(case, adapter, running, pinned=bool(entry.version)):
             yield _move(case, adapter, entry, running, catalogue)
+
+
+def unwanted_image(case: Case, changes: Sequence[Change], device: str | None) -> str | None:
+    """Say why a reset of a card, or with None a restart of the host, would load firmware that must not run."""
+    planned = {change.device: change for change in changes if change.action == "firmware"}
+    for adapter in (adapter for adapter in case.adapters if device in (None, adapter["device"])):
+        running, stored = (parse_firmware(adapter["firmware"][state]) for state in ("running", "stored"))
+        change = planned.get(adapter["device"])
+        if not (running and stored) or running == stored or (change and not change.blocked):
+            continue
+        loads = f"It would load the stored {stored} on {adapter['device']}"
+        if change and change.stored:
+            return f"{loads}. {change.blocked}"
+        errors = sorted(set(_errors(case, adapter, stored)) - set(_errors(case, adapter, running)))
+        if errors:
+            return f"{loads}, which raises {', '.join(errors)}. Store the wanted image first, with hca_firmware."
+    return None
 
 
 def _blocked(adapter: Data, target: Firmware | None, reason: str) -> Change:

@@ -41,6 +41,11 @@ def outage_obstacle(case: Case) -> str | None:
     """Say why a host is not taken out of service at all."""
     if not case.facts["usage"]:
         return "It is not known what runs on this host. Audit it live, or take a new snapshot."
+    if case.scheduler_state and not case.scheduler_state["known"]:
+        return (
+            "The scheduler knows no node of this name. Set fabric_scheduler_node, "
+            "or fabric_scheduler to none for a host that runs no jobs."
+        )
     running = case.facts["usage"]["schedulers"]
     if running and case.policy.scheduler not in (*running, "external"):
         return (

@@ -108,27 +108,23 @@ def _without_stranded(case: Case, plan: Plan, drained: bool) -> Plan:
     return replace(plan, changes=changes, activations=activation.plan(case, changes, drained))
 
 
-def _binding_outage(case: Case) -> history.Outage | None:
+def binding_outage(case: Case) -> history.Outage | None:
     """Return an earlier outage whose verification the host has yet to pass, unless the site has let it off."""
     outage = history.open_outage(case)
-    state = case.scheduler_state
-    released = case.policy.forget_failures or (outage and outage.failure and state and state["mark"] is None)
+    state = case.scheduler_state or {}
+    released = case.policy.forget_failures or (outage and outage.failure and state.get("known") and not state["mark"])
     return outage if outage and outage.disturbed and not released else None
 
 
-def baseline_to_meet(case: Case) -> Data | None:
-    outage = _binding_outage(case)
-    return outage.before if outage else None
-
-
 def _with_resume(case: Case, plan: Plan) -> Plan:
-    outage, binding = history.open_outage(case), _binding_outage(case)
+    outage, binding = history.open_outage(case), binding_outage(case)
     mark = (case.scheduler_state or {}).get("mark")
     if not outage and mark not in ("ours", "held"):
         return plan
     resume = Change("resume", None, "out of service", "in service", note="An earlier run left it out of service.")
     problems = verification.shortfalls(case, binding.before if binding else {})
-    problems += verification.not_in_effect(plan.changes, binding.tried if binding else ())
+    tried = binding.tried if binding else ()
+    problems += verification.not_in_effect([one for one in plan.changes if history.mention(one) in tried], tried)
     has_failed = mark == "held" or (outage and outage.failure)
     if not (problems and has_failed) or plan.to_activate():
         return replace(plan, resume=resume)

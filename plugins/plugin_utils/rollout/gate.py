@@ -51,7 +51,7 @@ def _updated(run: Run, fleet: Data, finished: list[str]) -> Data:
         facts = (run.spool.read(OBSERVATIONS, name) or {}).get("facts")
         visit = run.spool.read(PLANS, name)["visit"]
         if record["state"] in (None, "failed"):
-            fleet["failed"] = [*fleet.get("failed", []), name]
+            fleet["failed"].append(name)
         if record["state"] == "done" and not record["out"]:
             fleet["proven"] = sorted({*fleet["proven"], *canaries.images_of(facts, "running")})
         if not record["phase"]:
@@ -71,7 +71,7 @@ def _reason_to_stop(run: Run, fleet: Data, total: int, only_returns: bool) -> st
     settings = run.settings
     # A rollback is the way out for held hosts, and a host that only returns to service risks nothing.
     held = [] if run.scope.rolls_back or only_returns else fleet["held"]
-    failed = [*held, *fleet.get("failed", [])]
+    failed = list(dict.fromkeys([*held, *fleet["failed"]]))
     budget = settings.max_failures.of(total)
     if len(failed) > budget:
         earlier = " (counting hosts held since earlier runs)" if held else ""
@@ -84,8 +84,7 @@ def is_late(run: Run) -> bool:
 
 
 def _admit(run: Run, fleet: Data, visits: list[Visit], total: int) -> None:
-    absent_groups = [group for groups in fleet["absent"].values() for group in groups]
-    room = Room(run.settings, fleet["size"], len(fleet["out"]), absent_groups)
+    room = Room(run.settings, waves.Fleet(fleet["size"], fleet["absent"], fleet["out"]))
     guard = canaries.Canaries(fleet["proven"], fleet["holders"], waves.wave_size(run.settings, 0, total))
     for visit in visits:
         refusals = guard.refusals(visit) if fleet["guards_images"] else {}

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from ansible.errors import AnsibleConnectionFailure
 
 from ...module_utils.errors import FabricError
+from ...module_utils.files import replace_file
 from ...module_utils.machine import Data
 from ..case import Case
 from ..planning import activation, history, verification
@@ -51,13 +53,28 @@ def await_jobs(patient: Patient) -> Data:
     return {"empty": True}
 
 
+def confirm(patient: Patient) -> Data:
+    """Look at the node once more. While it waited for the rest of its wave, somebody may have returned it."""
+    if not (patient.policy.drains and patient.record["activates"]):
+        return {}
+    node = scheduling.node_name(patient.run, patient.name, patient.policy)
+    state = scheduling.look_up(patient.action, patient.task_vars, patient.policy, [node])[node]
+    if state["busy"] or not state["mark"]:
+        reason = "somebody returned it to service, or gave it work, after its drain"
+        if patient.record.get("restarts"):
+            raise FabricError(f"{reason}, so it was not restarted")
+        patient.note(reason=reason, called_off=True)
+    return {}
+
+
 def activate(patient: Patient) -> Data:
     """Reset cards, or say how the host is to be restarted. What uses it is looked at again, now that it is empty."""
-    if not patient.record["activates"]:
+    if not patient.record["activates"] or patient.record.get("called_off"):
         return {"restart": None}
     patient.enter("activate", "activating")
     case = patient.observe()
     plan = patient.plan(case, drained=True)
+    _forget_mounts_of_jobs(patient, case)
     if plan.to_make(DRAINED):
         _journal(patient, None, [])
         staging.make(patient, plan.to_make(DRAINED))
@@ -70,11 +87,22 @@ def activate(patient: Patient) -> Data:
     if not restart:
         return {"restart": None}
     _journal(patient, restart.activation, activation.covered(restart, plan.changes))
+    with suppress(FabricError):  # only a later run reads it, and only if the host is lost
+        replace_file(str(patient.run.restart_note(patient.name)), b"")
     patient.enter("restart", f"restarting by {restart.activation}")
     patient.note(boot_before=case.system["boot_id"], restarts=True)
     patient.did([restart])
     tasks = patient.policy.power_cycle_tasks if restart.activation == POWER_CYCLE else patient.policy.reboot_tasks
     return {"restart": restart.activation, "tasks": str(tasks or ""), "timeout": int(patient.policy.reboot_timeout)}
+
+
+def _forget_mounts_of_jobs(patient: Patient, case: Case) -> None:
+    """What went away with the drain, such as a pod's volume, is not expected back."""
+    before, still_there = patient.record["before"], verification.baseline(case)["mounts"]
+    mounts = [mount for mount in before["mounts"] if mount in still_there]
+    if mounts != before["mounts"] and not patient.record["disturbed"]:
+        patient.note(before={**before, "mounts": mounts})
+        patient.ledger([{"action": history.OUTAGE, "before": patient.record["before"]}])
 
 
 def _journal(patient: Patient, method: str | None, changes: Sequence[Change]) -> None:
@@ -94,7 +122,8 @@ def _reset(patient: Patient, case: Case, plan: Plan) -> Change | None:
         raise FabricError(str(result.get("msg") or "hca_reset gave no result"))
     left = {card["device"]: card for card in result["cards"] if card["outcome"] in ("left-pending", "failed")}
     patient.did([step for step in steps if step.device not in left])
-    if any(card["needs"] == REBOOT for card in left.values()) and not activation.restart_obstacle(case, REBOOT, True):
+    needs_reboot = any(card["needs"] == REBOOT for card in left.values())
+    if needs_reboot and not activation.restart_obstacle(case, REBOOT, plan.changes, drained=True):
         return replace(steps[0], device=None, activation=REBOOT, note="A reset did not suffice.")
     if result.get("failed"):
         raise FabricError(str(result["msg"]))
@@ -105,6 +134,8 @@ def _reset(patient: Patient, case: Case, plan: Plan) -> Change | None:
 
 def verify(patient: Patient) -> Data:
     """Wait until the host runs what was activated, and has all back that it had."""
+    if patient.record.get("called_off") and not patient.record["disturbed"]:
+        return {}
     patient.enter("verify", "verifying")
     case = _come_back(patient)
     deadline, pause = time.monotonic() + patient.policy.settle_time, 1.0
@@ -152,13 +183,8 @@ def _not_in_effect(patient: Patient, plan: Plan) -> list[str]:
 
 
 def _problems(patient: Patient, case: Case) -> list[str]:
-    plan = patient.plan(case, drained=True)
-    problems = _not_in_effect(patient, plan)
-    if not patient.record["activates"]:
-        problems += [
-            f"{found.expected} is not in effect" for found in plan.findings if found.rule == "activation-failed"
-        ]
-    return problems + verification.shortfalls(case, patient.record["before"])
+    undone = _not_in_effect(patient, patient.plan(case, drained=True))
+    return undone + verification.shortfalls(case, patient.record["before"])
 
 
 def resume(patient: Patient) -> Data:

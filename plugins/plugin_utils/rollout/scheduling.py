@@ -42,7 +42,7 @@ def node_name(run: Run, host: str, policy: Policy) -> str:
 def inquiries(run: Run) -> list[Data]:
     """List one look-up for each scheduler that the hosts at hand belong to."""
     members: dict[tuple[str, str | None, tuple[str, ...]], list[tuple[str, Policy]]] = defaultdict(list)
-    for host in run.hosts if run.scope.activates and run.info["has_scheduler"] else ():
+    for host in run.hosts:
         record = run.host(host)
         policy = run.policy(record["policy"])
         if policy.drains and not record["snapshot"]:
@@ -61,23 +61,22 @@ def inquire(action: ActionBase, task_vars: Data, arguments: Data) -> Data:
     hosts = run.spool.read(RUN, f"inquiry {arguments['number']}")
     policy = run.policy(run.host(hosts[0])["policy"])
     nodes = {host: node_name(run, host, policy) for host in hosts}
-    command = list(policy.scheduler_command) or None
     try:
-        if runs_here(policy):
-            found = fleet.look_up(LiveMachine(fleet.TIME_LIMIT), policy.scheduler, command, list(nodes.values()))
-        else:
-            options = {"scheduler": policy.scheduler, "command": command, "nodes": list(nodes.values())}
-            found = _checked(observing.execute(action, task_vars, "scheduler_node_info", options))["nodes"]
+        found = look_up(action, task_vars, policy, list(nodes.values()))
     except (FabricError, AnsibleConnectionFailure) as error:
         Display().warning(f"Idle nodes and leftover drains are not known. {error}")
         return {}
-    known = {host: found[node] for host, node in nodes.items() if found[node]["known"]}
-    run.spool.write(RUN, "scheduler states", {**states(run), **known})
+    run.spool.write(RUN, "scheduler states", {**run.scheduler_states(), **{host: found[nodes[host]] for host in hosts}})
     return {}
 
 
-def states(run: Run) -> dict[str, Data]:
-    return run.spool.read(RUN, "scheduler states") or {}
+def look_up(action: ActionBase, task_vars: Data, policy: Policy, nodes: list[str]) -> dict[str, Data]:
+    command = list(policy.scheduler_command) or None
+    if runs_here(policy):
+        return fleet.look_up(LiveMachine(fleet.TIME_LIMIT), policy.scheduler, command, nodes)
+    options = {"scheduler": policy.scheduler, "command": command, "nodes": nodes}
+    found: dict[str, Data] = _checked(observing.execute(action, task_vars, "scheduler_node_info", options))["nodes"]
+    return found
 
 
 def change(action: ActionBase, task_vars: Data, policy: Policy, node: str, request: Data) -> Data:

@@ -11,35 +11,19 @@ from ...module_utils.machine import Data
 from .. import observing
 from ..planning import history, verification
 from ..planning.changes import DRAINED, EARLY
-from ..planning.plan import Plan, baseline_to_meet
+from ..planning.plan import Plan, binding_outage
 from ..reports.summary import spell_step
+from ..run.preview import preview
 from ..run.state import OFFENCES, RUN
 from . import driver, gate, reviewed, scheduling, staging
 from .patient import Deferred, Patient
-
-
-def preview(patient: Patient) -> Data:
-    """Under --check, count a host with a plan as changed."""
-    steps = patient.run.spool.read(RUN, f"plan {patient.name}") or []
-    diffs = [
-        {
-            "before_header": f"{step['action']} {step['device'] or ''}".strip(),
-            "after_header": f"{step['action']} {step['device'] or ''}".strip(),
-            "before": f"{step['from'] or ''}\n",
-            "after": f"{step['to'] or step['activation']}\n",
-        }
-        for step in steps
-        if not step["blocked"]
-    ]
-    patient.changed, patient.diffs = bool(steps), diffs
-    return {"plan": steps, "outage": False}
 
 
 def stage(patient: Patient) -> Data:
     """Make the changes that interrupt nothing, and say whether an outage is to follow."""
     run = patient.run
     if run.info["check"]:
-        return preview(patient)
+        return {**preview(patient.action, patient.task_vars, {}), "outage": False}
     if patient.record["state"] or not patient.work or run.spool.read(RUN, "stopped"):
         return {"outage": False}
     if gate.is_late(run):
@@ -71,13 +55,14 @@ def _make(patient: Patient, plan: Plan) -> None:
 def _begin_outage(patient: Patient, plan: Plan) -> Data:
     """Journal what the host has, before the drain: a run that is killed from here on leaves a trace to follow."""
     case = patient.last_seen()
-    outage, before = history.open_outage(case), baseline_to_meet(case)
+    outage, binding = history.open_outage(case), binding_outage(case)
     disturbed = bool(outage and outage.disturbed) or (case.scheduler_state or {}).get("mark") == "held"
-    if before is None:
-        before = verification.baseline(case, plan.changes)
+    before = binding.before if binding else verification.baseline(case, plan.changes)
+    if not binding:
         patient.ledger([{"action": history.OUTAGE, "before": before}, *[{"action": history.ACTIVATE}] * disturbed])
     purpose = ", ".join(dict.fromkeys(map(spell_step, (step.step() for step in plan.to_activate())))) or "verification"
     patient.note(before=before, disturbed=disturbed, out=True, purpose=purpose, activates=bool(plan.to_activate()))
+    patient.note(activated=binding.tried if binding else [])
     policy = patient.policy
     return {
         "outage": True,
@@ -94,6 +79,10 @@ def finish(patient: Patient) -> Data:
     entries = [{"action": history.RETURNED, "changes": patient.record.get("activated", [])}] if returned else []
     patient.ledger(entries, release=True)
     patient.note(out=patient.record["out"] and not returned)
+    if returned:
+        with suppress(OSError):
+            patient.run.restart_note(patient.name).unlink()
+            patient.run.restart_note(patient.name).parent.rmdir()
     patient.observe()
     if not patient.record["state"]:
         patient.end("deferred" if patient.record["reason"] else "done", patient.record["reason"])

@@ -13,8 +13,7 @@ from ..planning import canaries, history, sriov, waves
 from ..planning.plan import Plan
 from ..planning.waves import Visit
 from ..reports import document
-from ..rollout import reviewed, scheduling
-from ..traffic import verdict
+from ..rollout import reviewed
 from .state import OBSERVATIONS, PLANS, RUN, Run
 
 _NEVER_OBSERVED = {
@@ -46,6 +45,8 @@ class Assessment:
         entry["findings"] += map(as_data, weighed(case, plan.findings))
         entry.update(plan=plan.steps(), pending=plan.pending())
         if run.info["mode"] == "verify":
+            from ..traffic import verdict
+
             entry["traffic"] = run.spool.read(verdict.RESULTS, name) or []
             entry["findings"] += map(as_data, weighed(case, verdict.findings(entry["traffic"])))
 
@@ -64,11 +65,13 @@ class Assessment:
         activated = plan.activated()
         burns = [one for one in plan.changes if one.action == "firmware" and not one.blocked]
         burns = [one for one in burns if one in activated or not one.stored]
+        images = {burn.device: canaries.image_key(burn.details["psid"], burn.new) for burn in burns}
+        run = {images[burn.device] for burn in burns if burn in activated}
         return Visit(
             host=name,
             groups=entry["groups"],
-            images=sorted({canaries.image_key(burn.details["psid"], burn.new) for burn in burns}),
-            runs_them=all(burn in activated for burn in burns),
+            images=sorted(set(images.values())),
+            only_staged=sorted(set(images.values()) - run),
             outage=plan.needs_outage,
             busy=bool((case.scheduler_state or {}).get("busy")),
             already_out=plan.resume is not None,
@@ -80,7 +83,7 @@ class Assessment:
 
 def assess(run: Run, earlier: Data) -> Data:
     """Add the hosts at hand to a report, and store their plans and the waves for the rollout."""
-    assessment, states = Assessment(run), scheduling.states(run)
+    assessment, states = Assessment(run), run.scheduler_states()
     for name in run.hosts:
         assessment.add(name, states.get(name))
     hosts = {**earlier["hosts"], **assessment.entries}
@@ -92,7 +95,9 @@ def assess(run: Run, earlier: Data) -> Data:
     if guards_images:
         _withhold_unprovable(run, assessment, proof)
     reviewed.refuse_changed(assessment.entries, run.spool.read(RUN, "reviewed"))
-    arranged = waves.arrange(assessment.visits(), run.settings, len(hosts), proof["holders"] if guards_images else {})
+    standing = _standing(run, assessment, hosts, states)
+    fleet = waves.Fleet(standing["size"], standing["absent"], standing["out"])
+    arranged = waves.arrange(assessment.visits(), run.settings, fleet, proof["holders"] if guards_images else {})
     names = [[visit.host for visit in wave] for wave in arranged]
     live = [[visit for visit in wave if not run.host(visit.host)["snapshot"]] for wave in arranged]
     for visit in (visit for wave in live for visit in wave):
@@ -100,7 +105,7 @@ def assess(run: Run, earlier: Data) -> Data:
         work = {"steps": hosts[visit.host]["plan"], "vetoes": listed, "scheduler_state": states.get(visit.host)}
         run.spool.write(PLANS, visit.host, {**work, "visit": asdict(visit)})
     run.spool.write(RUN, "waves", [[visit.host for visit in wave] for wave in live if wave])
-    run.spool.write(RUN, "fleet", {**_standing(assessment, hosts, states), **proof, "guards_images": guards_images})
+    run.spool.write(RUN, "fleet", {**standing, **proof, "guards_images": guards_images})
     planned = [name for name in run.hosts if hosts[name]["plan"]]
     run.spool.write(RUN, "planned", planned)
     for name in planned:
@@ -119,7 +124,7 @@ def _proof(assessment: Assessment, hosts: dict[str, Data]) -> Data:
     holders: dict[str, list[str]] = defaultdict(list)
     for name, host in hosts.items():
         outage = history.open_outage(assessment.cases[name]) if name in assessment.cases else None
-        if not (outage and outage.disturbed):
+        if not ((outage and outage.disturbed) or any(found["rule"] == "host-held" for found in host["findings"])):
             proven.update(canaries.images_of(host["facts"], "running"))
         for image in set(canaries.images_of(host["facts"], "stored")):
             holders[image].append(name)
@@ -136,8 +141,8 @@ def _withhold_unprovable(run: Run, assessment: Assessment, proof: Data) -> None:
     for visit in visits:
         if visit.already_out:  # once verified, it proves what it runs
             proven.update(canaries.images_of(assessment.cases[visit.host].facts, "running"))
-        if visit.runs_them:
-            proven.update(image for image in visit.images if visit.host in proof["holders"].get(image, [visit.host]))
+        runs = set(visit.images) - set(visit.only_staged)
+        proven.update(image for image in runs if visit.host in proof["holders"].get(image, [visit.host]))
     guard = canaries.Canaries(proven, proof["holders"], waves.wave_size(run.settings, 0, len(visits)))
     for visit in visits:
         refusals = guard.refusals(visit)
@@ -148,16 +153,23 @@ def _withhold_unprovable(run: Run, assessment: Assessment, proof: Data) -> None:
         )
 
 
-def _standing(assessment: Assessment, hosts: dict[str, Data], states: dict[str, Data]) -> Data:
-    """Name the hosts that are out of service before the first wave, with their groups."""
+def _standing(run: Run, assessment: Assessment, hosts: dict[str, Data], states: dict[str, Data]) -> Data:
+    """Name the hosts that are out of service before the first wave, and those that have failed in earlier batches."""
+    earlier = run.spool.read(RUN, "fleet") or {"failed": [], "held": [], "out": []}
     unreachable = [name for name, host in hosts.items() if not host["facts"]]
-    # The journal of a host that never came back cannot be read, so only its mark tells that a rollout lost it.
-    lost = [name for name in unreachable if states.get(name, {}).get("mark") in ("ours", "held")]
-    held = lost + [name for name, plan in assessment.plans.items() if plan.resume and plan.resume.blocked]
-    out = lost + [name for name, plan in assessment.plans.items() if plan.resume]
+    lost = [name for name in assessment.entries if name in unreachable and _was_lost(run, name, states.get(name, {}))]
+    resumes = {name: plan.resume for name, plan in assessment.plans.items() if plan.resume}
+    out = [*earlier["out"], *lost, *resumes]
     return {
         "size": len(hosts),
-        "held": held,
+        "failed": earlier["failed"],
+        "held": [*earlier["held"], *lost, *(name for name, resume in resumes.items() if resume.blocked)],
         "out": out,
         "absent": {name: hosts[name]["groups"] for name in (*out, *unreachable)},
     }
+
+
+def _was_lost(run: Run, name: str, scheduler_state: Data) -> bool:
+    """Tell whether an unreachable host went away in a rollout. Its journal, which would say so, cannot be read."""
+    has_trace = scheduler_state.get("mark") in ("ours", "held") or run.restart_note(name).exists()
+    return has_trace and not run.policy(run.host(name)["policy"]).forget_failures

@@ -81,7 +81,7 @@ def _has_holes(statements: list[drafting.Statement]) -> bool:
 
 
 STEPS: dict[str, Callable[[ActionBase, Data, Data], Data]] = {
-    "guard_baseline": guard,
-    "observe_for_baseline": partial(observe, topics=_TOPICS),
-    "write_baseline": write,
+    "guard": guard,
+    "observe": partial(observe, topics=_TOPICS),
+    "write": write,
 }

@@ -21,7 +21,6 @@ from ..reading import values
 from ..reading.entries import BadValue, at, suggestion
 from ..reports import files
 from ..rollout import claims, reviewed
-from ..traffic import partners
 from . import keeper, previous, task_files
 from .inventory import Inventory
 from .spool import Spool
@@ -122,6 +121,8 @@ def _check_partners(action: ActionBase, run: Run, policy: Policy, is_alone: bool
     traffic = policy.traffic
     if not (traffic and traffic.enabled and run.info["mode"] in ("verify", "check", "remediate", "rollback")):
         return
+    from ..traffic import partners
+
     if traffic.partners and not partners.named(action, traffic.partners):
         raise BadValue(f"fabric_traffic: partners ({', '.join(traffic.partners)}) matches no host. Check the pattern.")
     if is_alone and not traffic.partners and policy.activate != "never" and run.info["mode"] != "verify":

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from ..rollout.scheduling import inquiries
 from .state import OFFENCES, RUN, Run
 
 _NOBODY = ["!all"]
@@ -26,6 +25,14 @@ def _verdict(run: Run) -> list[str]:
     return [host for host in run.hosts if host in offenders or host == witness] if offenders else _NOBODY
 
 
+def _inquiries(run: Run) -> list[Any]:
+    if not (run.info.get("has_scheduler") and run.scope.activates):
+        return []
+    from ..rollout.scheduling import inquiries
+
+    return inquiries(run)
+
+
 def _keeper(run: Run) -> list[str]:
     keeper = run.settings.keep_on if run.info.get("variables", {}).get("fabric_keep_on") else None
     return [keeper.host] if keeper else []
@@ -37,6 +44,6 @@ CASTS: dict[str, Callable[[Run], list[Any]]] = {
     "order": lambda run: [host for wave in _waves(run) for host in wave] or _NOBODY,
     "sizes": lambda run: [len(wave) for wave in _waves(run)] or [0],
     "verdict": _verdict,
-    "inquiries": inquiries,
+    "inquiries": _inquiries,
     "keeper": _keeper,
 }

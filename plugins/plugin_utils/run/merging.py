@@ -81,4 +81,4 @@ def verdict(_action: ActionBase, _task_vars: Data, _arguments: Data) -> Data:
     return {"failed": True, "msg": offence} if offence else {}
 
 
-STEPS = {"merge": merge, "merged_verdict": verdict}
+STEPS = {"reports": merge, "verdict": verdict}

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import suppress
 
+from ansible.errors import AnsibleConnectionFailure
 from ansible.plugins.action import ActionBase
 
+from ...module_utils.errors import FabricError
 from ...module_utils.machine import Data
 from .. import observing, snapshots
 from .state import OBSERVATIONS, POLICIES, Run
@@ -23,8 +26,19 @@ def look(action: ActionBase, task_vars: Data, run: Run, topics: Iterable[str] = 
 
 
 def observe(action: ActionBase, task_vars: Data, _arguments: Data, topics: Iterable[str] = ()) -> Data:
-    observation = look(action, task_vars, Run(), topics)
+    run = Run()
+    observation = look(action, task_vars, run, topics)
+    if run.info["acts"] and _may_be_burning(observation) and not run.host(task_vars["inventory_hostname"])["snapshot"]:
+        with suppress(FabricError, AnsibleConnectionFailure):  # the second look tells what is wrong
+            observing.execute(action, task_vars, "hca_firmware", {"cards": []})  # returns once no burn goes on
+        observation = look(action, task_vars, run, topics)
     return {} if observation["facts"] else {"skipped": True, "msg": observation["reason"]}
+
+
+def _may_be_burning(observation: Data) -> bool:
+    """A burn that has outlived its run keeps the flash from being read."""
+    adapters = observation["facts"]["adapters"] if observation["facts"] else ()
+    return any(not (card["firmware"]["stored"] or card["virtual"] or card["passed_through"]) for card in adapters)
 
 
 def record(action: ActionBase, task_vars: Data, _arguments: Data) -> Data:

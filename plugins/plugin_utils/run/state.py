@@ -6,12 +6,12 @@ import datetime
 import os
 from collections.abc import Sequence
 from functools import cached_property
+from pathlib import Path
 
 from ...module_utils import journal
 from ...module_utils.errors import Unreadable
 from ...module_utils.live import LiveMachine
 from ...module_utils.machine import Data
-from ..burning import host_folder
 from ..case import Case
 from ..images.catalogue import Catalogue, Source, load_catalogue
 from ..knowledge.base import Knowledge
@@ -19,6 +19,7 @@ from ..planning import plan
 from ..policy.host import Policy, read_policy
 from ..policy.settings import Settings, read_settings
 from ..policy.validation import load_knowledge
+from ..state_dir import host_folder
 from .spool import Spool
 
 # The kinds of file in the spool. RUN and PROCESS hold a few named files; the others one per host, or per policy.
@@ -83,6 +84,13 @@ class Run:
 
     def journal_path(self, name: str) -> str:
         return os.path.join(self.state_folder(name), os.path.basename(journal.PATH))
+
+    def scheduler_states(self) -> dict[str, Data]:
+        return self.spool.read(RUN, "scheduler states") or {}
+
+    def restart_note(self, name: str) -> Path:
+        """Return the file that exists from a host's restart until its return to service."""
+        return Path(self.state_folder(name), "restarting")
 
     def case(self, name: str, observation: Data, scheduler_state: Data | None = None) -> Case:
         record, facts = self.host(name), observation["facts"]

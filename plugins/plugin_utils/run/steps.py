@@ -3,72 +3,46 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from importlib import import_module
 
-from ansible.errors import AnsibleConnectionFailure
 from ansible.plugins.action import ActionBase
 
 from ...module_utils.errors import FabricError
 from ...module_utils.machine import Data
 from ..policy.variables import BadPolicy
 from ..reports.text import printable
-from ..rollout import gate, outage, scheduling, visit
-from ..rollout.patient import Deferred, Patient
-from ..traffic import steps as traffic
-from . import baseline, begin, conclude, keeping, merging, observe
+from . import begin, conclude, keeping, observe, preview
 from .spool import Spool
 from .state import RUN
 
 Step = Callable[[ActionBase, Data, Data], Data]
 
-
-def _of_visit(work: Callable[[Patient], Data]) -> Step:
-    def step(action: ActionBase, task_vars: Data, _arguments: Data) -> Data:
-        patient = Patient(action, task_vars)
-        try:
-            result = work(patient)
-        except Deferred as reason:
-            patient.end("deferred", str(reason))
-            result = {"outage": False}
-        except AnsibleConnectionFailure as error:  # an unreachable host would run no rescue, and get no report
-            result = {"failed": True, "msg": f"the connection was lost: {error}"}
-        except FabricError as error:
-            result = {"failed": True, "msg": str(error)}
-        return {**result, "changed": patient.changed, **({"diff": patient.diffs} if patient.diffs else {})}
-
-    return step
-
-
 STEPS: dict[str, Step] = {
     "begin": begin.begin,
     "observe": observe.observe,
     "record": observe.record,
-    "inquire": scheduling.inquire,
     "judge": conclude.judge,
-    "preview": _of_visit(visit.preview),
-    "gate": gate.gate,
-    "stage": _of_visit(visit.stage),
-    "drain": _of_visit(outage.drain),
-    "await_jobs": _of_visit(outage.await_jobs),
-    "activate": _of_visit(outage.activate),
-    "verify": _of_visit(outage.verify),
-    "resume": _of_visit(outage.resume),
-    "finish": _of_visit(visit.finish),
-    "hold": _of_visit(outage.hold),
-    "fail": _of_visit(visit.fail),
+    "preview": preview.preview,
     "conclude": conclude.conclude,
     "verdict": conclude.verdict,
-    **baseline.STEPS,
     **keeping.STEPS,
-    **merging.STEPS,
-    **traffic.STEPS,
 }
+# Where the steps are that have such a word and a dot before their name. Ansible compiles a collection's code anew at
+# each start, so an audit imports none of them.
+_OTHER_WORK = {"rollout": "..rollout.steps", "traffic": "..traffic.steps", "baseline": ".baseline", "merge": ".merging"}
+
+
+def _find(name: str) -> Step:
+    work, _dot, step = name.rpartition(".")
+    steps: dict[str, Step] = import_module(_OTHER_WORK[work], __package__).STEPS if work else STEPS
+    return steps[step]
 
 
 def take(action: ActionBase, task_vars: Data) -> Data:
     arguments = dict(action._task.args)
     name = arguments.pop("name")
     try:
-        return {"changed": False, **STEPS[name](action, task_vars, arguments)}
+        return {"changed": False, **_find(name)(action, task_vars, arguments)}
     except FabricError as error:
         if name == "begin":
             problems = error.problems if isinstance(error, BadPolicy) else [str(error)]

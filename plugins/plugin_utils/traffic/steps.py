@@ -36,15 +36,15 @@ def _pair(action: ActionBase, _task_vars: Data, _arguments: Data) -> Data:
 
 
 STEPS: dict[str, Callable[[ActionBase, Data, Data], Data]] = {
-    "traffic_open": _open,
-    "traffic_enrol": _enrol,
-    "traffic_pair": _pair,
-    "traffic_turns": turns.listing,
-    "traffic_scout": lambda *given: Turn(*given).scout(),
-    "traffic_serve": lambda *given: Turn(*given).serve(),
-    "traffic_call": lambda *given: Turn(*given).call(),
-    "traffic_stop": lambda *given: Turn(*given).stop(),
-    "traffic_before_outage": gate.before,
-    "traffic_enrol_for_gate": gate.enrol,
-    "traffic_gate": gate.admit,
+    "open": _open,
+    "enrol": _enrol,
+    "pair": _pair,
+    "turns": turns.listing,
+    "scout": lambda *given: Turn(*given).scout(),
+    "serve": lambda *given: Turn(*given).serve(),
+    "call": lambda *given: Turn(*given).call(),
+    "stop": lambda *given: Turn(*given).stop(),
+    "before_outage": gate.before,
+    "enrol_for_gate": gate.enrol,
+    "gate": gate.admit,
 }

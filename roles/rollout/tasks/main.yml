@@ -11,7 +11,7 @@
     rolespec_validate: false
 
 - name: Admit the batch # noqa: run-once[task]
-  rdma.fabric.step: {name: gate}
+  rdma.fabric.step: {name: rollout.gate}
   run_once: true
   delegate_to: localhost
 

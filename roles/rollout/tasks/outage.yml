@@ -1,17 +1,17 @@
 ---
 - name: Note which ports have addresses
-  rdma.fabric.step: {name: traffic_before_outage}
+  rdma.fabric.step: {name: traffic.before_outage}
   when: fabric_traffic is defined
 
 - name: Keep the state before the outage
   ansible.builtin.import_tasks: keep.yml
 
 - name: Drain
-  rdma.fabric.step: {name: drain}
+  rdma.fabric.step: {name: rollout.drain}
   delegate_to: "{{ rollout_staged.scheduler_host }}"
 
 - name: Wait for jobs to end
-  rdma.fabric.step: {name: await_jobs}
+  rdma.fabric.step: {name: rollout.await_jobs}
   delegate_to: "{{ rollout_staged.scheduler_host }}"
   register: rollout_drain
 
@@ -22,12 +22,21 @@
       ansible.builtin.include_tasks: "{{ rollout_staged.before_tasks }}"
       when: rollout_staged.before_tasks != ""
 
+    - name: See that the node is still drained
+      rdma.fabric.step: {name: rollout.confirm}
+      delegate_to: "{{ rollout_staged.scheduler_host }}"
+
     - name: Activate
-      rdma.fabric.step: {name: activate}
+      rdma.fabric.step: {name: rollout.activate}
       register: rollout_activation
 
     - name: Keep the state before the restart
       ansible.builtin.import_tasks: keep.yml
+
+    - name: See that the node is still drained, before its restart
+      rdma.fabric.step: {name: rollout.confirm}
+      delegate_to: "{{ rollout_staged.scheduler_host }}"
+      when: rollout_activation.restart is not none
 
     - name: Reboot
       ansible.builtin.reboot:
@@ -40,7 +49,7 @@
       when: rollout_activation.tasks | default("") != ""
 
     - name: Verify
-      rdma.fabric.step: {name: verify}
+      rdma.fabric.step: {name: rollout.verify}
 
     - name: Prove that traffic flows
       ansible.builtin.include_role:
@@ -54,5 +63,5 @@
       when: rollout_staged.after_tasks != ""
 
 - name: Return to service
-  rdma.fabric.step: {name: resume}
+  rdma.fabric.step: {name: rollout.resume}
   delegate_to: "{{ rollout_staged.scheduler_host }}"

@@ -2,7 +2,7 @@
 - name: Visit the host
   block:
     - name: Stage what interrupts nothing
-      rdma.fabric.step: {name: stage}
+      rdma.fabric.step: {name: rollout.stage}
       register: rollout_staged
 
     - name: Take the host out of service, and back
@@ -10,12 +10,12 @@
       when: rollout_staged.outage
 
     - name: Let the host go
-      rdma.fabric.step: {name: finish}
+      rdma.fabric.step: {name: rollout.finish}
 
   rescue:
     - name: Keep the host out of service, with the reason
-      rdma.fabric.step: {name: hold}
+      rdma.fabric.step: {name: rollout.hold}
       delegate_to: "{{ rollout_staged.scheduler_host | default(inventory_hostname) }}"
 
     - name: Record the failure
-      rdma.fabric.step: {name: fail}
+      rdma.fabric.step: {name: rollout.fail}

@@ -12,12 +12,12 @@
   ignore_unreachable: true
 
 - name: Begin the proof # noqa: run-once[task]
-  rdma.fabric.step: {name: traffic_open}
+  rdma.fabric.step: {name: traffic.open}
   run_once: true
   delegate_to: localhost
 
 - name: List the ports and their addresses # noqa: ignore-errors
-  rdma.fabric.step: {name: traffic_enrol}
+  rdma.fabric.step: {name: traffic.enrol}
   ignore_errors: true
   ignore_unreachable: true
 

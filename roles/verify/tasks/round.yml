@@ -1,15 +1,15 @@
 ---
 - name: Pair the hosts # noqa: run-once[task]
-  rdma.fabric.step: {name: traffic_pair}
+  rdma.fabric.step: {name: traffic.pair}
   run_once: true
   delegate_to: localhost
 
 - name: Learn which pairs this host leads
-  rdma.fabric.step: {name: traffic_turns}
+  rdma.fabric.step: {name: traffic.turns}
   register: verify_round
 
 - name: Send traffic
-  rdma.fabric.step: {name: "traffic_{{ verify_turn.part }}", number: "{{ verify_turn.number }}"}
+  rdma.fabric.step: {name: "traffic.{{ verify_turn.part }}", number: "{{ verify_turn.number }}"}
   delegate_to: "{{ verify_turn.host }}"
   loop: "{{ verify_round.turns }}"
   loop_control:

@@ -6,7 +6,8 @@ import pytest
 from ansible.errors import AnsibleConnectionFailure
 
 from ansible_collections.rdma.fabric.plugins.module_utils.firmware.results import burn_result, task_result
-from ansible_collections.rdma.fabric.plugins.plugin_utils.burning import BurnOrder, burn, host_folder
+from ansible_collections.rdma.fabric.plugins.plugin_utils.burning import BurnOrder, burn
+from ansible_collections.rdma.fabric.plugins.plugin_utils.state_dir import host_folder
 
 HOST = {"inventory_hostname": "node"}
 

@@ -75,6 +75,21 @@ def test_a_reboot_is_blocked(used, policy, words):
     assert words in activations(host(activate="reboot", usage=usage(**used), policy=policy))[0][2]
 
 
+def test_a_node_that_its_scheduler_does_not_know_is_not_activated():
+    stranger = replace(host(), scheduler_state={"known": False, "mark": None, "busy": True})
+    assert "fabric_scheduler_node" in activations(stranger)[0][2]
+
+
+@pytest.mark.parametrize("entries", [[{"version": "auto"}], [{"device": CARD, "version": "auto"}]])
+def test_no_reboot_loads_a_stored_image_that_would_make_a_sound_card_fail(entries):
+    spoilt = adapter(running=NEW, stored=OLD, bus="4b")
+    policy = {"fabric_firmware": entries}
+    assert (
+        f"stored {OLD} on 0000:4b:00.0" in activations(host(pending(), spoilt, activate="reboot", policy=policy))[0][2]
+    )
+    assert activations(host(pending(), spoilt, policy=policy)) == [("reset", CARD, None)]
+
+
 def test_the_controller_never_reboots_itself():
     assert "controller" in activations(replace(host(activate="reboot"), is_controller=True))[0][2]
 
@@ -111,9 +126,9 @@ def test_a_held_host_stays_held_while_its_activation_has_not_taken():
 
 
 def test_a_leftover_drain_is_something_to_do():
-    left = replace(host(adapter()), scheduler_state={"mark": "ours", "busy": False})
+    left = replace(host(adapter()), scheduler_state={"known": True, "mark": "ours", "busy": False})
     assert [step["action"] for step in plan_of(left).steps()] == ["resume"]
-    assert plan_of(replace(left, scheduler_state={"mark": "foreign", "busy": False})).steps() == []
+    assert plan_of(replace(left, scheduler_state={"known": True, "mark": "foreign", "busy": False})).steps() == []
 
 
 def test_verification_misses_nothing_that_the_host_had():

@@ -130,3 +130,10 @@ def test_an_entry_that_picks_no_card_anywhere_is_reported():
     assert raised(fleet, "policy-unused", fabric_firmware=[{"psid": PSID, "version": "auto"}]) == []
     mistyped = [{"psid": PSID + "1", "version": "auto"}]
     assert raised(fleet, "policy-unused", fabric_firmware=mistyped) == [("a", "info"), ("b", "info")]
+
+
+@pytest.mark.parametrize(
+    "policy", [{"fabric_expect": [{"psid": PSID + "1", "port_rate": 400}]}, {"fabric_exclude": ["0000:3c:00.0"]}]
+)
+def test_so_is_a_rate_or_an_exclusion_that_picks_none(policy):
+    assert raised({"a": facts(adapter())}, "policy-unused", **policy) == [("a", "info")]

@@ -12,7 +12,7 @@ _NFS_RDMA_MODULES = ("rpcrdma", "svcrdma", "xprtrdma")
 
 
 def note(ledger: Ledger, daemons: Sequence[str]) -> List[str]:
-    """Note their uses, and return the mount points that depend on the fabric."""
+    """Note their uses, and return the mount points that depend on the fabric and are meant to stay."""
     mounted = mounts.read(ledger.machine)
     has_nfs_rdma = bool(ledger.modules.intersection(_NFS_RDMA_MODULES))
     if has_nfs_rdma and not mounted:
@@ -29,7 +29,8 @@ def note(ledger: Ledger, daemons: Sequence[str]) -> List[str]:
     gpfs = [mount for mount in mounted if mount.kind == "gpfs"]
     if gpfs or "mmfsd" in daemons:
         _gpfs(ledger, gpfs)
-    return sorted({_point(mount) for mount in nfs + lustre + gpfs})
+    on_demand = tuple(f"{mount.point}/" for mount in mounted if mount.kind == "autofs")
+    return sorted({_point(mount) for mount in nfs + lustre + gpfs if not f"{mount.point}/".startswith(on_demand)})
 
 
 def _option(mount: mounts.Mount, name: str) -> Optional[str]:

@@ -1,0 +1,47 @@
+"""The steps of a rollout. In a visit, even a lost connection is a failure that the role's rescue can record."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from ansible.errors import AnsibleConnectionFailure
+from ansible.plugins.action import ActionBase
+
+from ...module_utils.errors import FabricError
+from ...module_utils.machine import Data
+from ..run.steps import Step
+from . import gate, outage, scheduling, visit
+from .patient import Deferred, Patient
+
+
+def _of_visit(work: Callable[[Patient], Data]) -> Step:
+    def step(action: ActionBase, task_vars: Data, _arguments: Data) -> Data:
+        patient = Patient(action, task_vars)
+        try:
+            result = work(patient)
+        except Deferred as reason:
+            patient.end("deferred", str(reason))
+            result = {"outage": False}
+        except AnsibleConnectionFailure as error:  # an unreachable host would run no rescue, and get no report
+            result = {"failed": True, "msg": f"the connection was lost: {error}"}
+        except FabricError as error:
+            result = {"failed": True, "msg": str(error)}
+        return {"changed": patient.changed, **result, **({"diff": patient.diffs} if patient.diffs else {})}
+
+    return step
+
+
+STEPS: dict[str, Step] = {
+    "inquire": scheduling.inquire,
+    "gate": gate.gate,
+    "stage": _of_visit(visit.stage),
+    "drain": _of_visit(outage.drain),
+    "await_jobs": _of_visit(outage.await_jobs),
+    "confirm": _of_visit(outage.confirm),
+    "activate": _of_visit(outage.activate),
+    "verify": _of_visit(outage.verify),
+    "resume": _of_visit(outage.resume),
+    "finish": _of_visit(visit.finish),
+    "hold": _of_visit(outage.hold),
+    "fail": _of_visit(visit.fail),
+}
