@@ -332,3 +332,16 @@ def test_as_a_task_it_knows_the_built_in_signatures_and_what_yaml_mangles(fleet)
     ]
     result = fleet.play([{"hosts": "all", "gather_facts": False, "tasks": tasks}])
     assert result.status == 0, result.output
+
+
+@pytest.mark.parametrize(("switch", "switchdev"), [("0a", True), ("0b", False)])
+def test_switchdev_is_seen_where_the_kernel_does_not_link_representors_to_their_pf(fleet, switch, switchdev):
+    files = {"/sys/class/net/eth9/phys_port_name": "pf0vf0\n", "/sys/class/net/eth9/phys_switch_id": f"{switch}\n"}
+    files["/sys/class/net/ens1f0/phys_switch_id"] = "0a\n"
+    node = fleet.add(Host("node", [Card(vfs=1)], links=[Bond("bond0", ["ens1f0", "ens1f1"])], files=files))
+    assert facts(node)["adapters"][0]["pfs"][0]["switchdev"] == switchdev
+
+
+def test_a_vf_in_a_container_is_seen_although_its_pf_is_in_one_too(fleet):
+    node = fleet.add(Host("node", [Card(ports=1, pfs=[Pf(holder="container", vfs=[Vf(holder="container")])])]))
+    assert [vf["holder"] for vf in facts(node)["adapters"][0]["vfs"]] == ["container"]

@@ -35,10 +35,24 @@ class Interfaces(NamedTuple):
 def of_function(machine: Machine, address: str) -> Interfaces:
     names = machine.entries(f"{pci.path(address)}/net")
     if len(names) == 1:
-        return Interfaces([read(machine, names[0])], False)
-    own = [name for name in names if not _REPRESENTOR.fullmatch(machine.value(f"{CLASS}/{name}/phys_port_name") or "")]
+        uplink = read(machine, names[0])
+        return Interfaces([uplink], uplink.bonded and _has_loose_representors(machine, uplink.name))
+    own = [name for name in names if not _is_representor(machine, name)]
     uplinks = [read(machine, name) for name in own if not machine.value(f"{CLASS}/{name}/parent")]
     return Interfaces(sorted(uplinks, key=lambda netdev: netdev.port), len(own) < len(names))
+
+
+def _is_representor(machine: Machine, name: str) -> bool:
+    return bool(_REPRESENTOR.fullmatch(machine.value(f"{CLASS}/{name}/phys_port_name") or ""))
+
+
+def _has_loose_representors(machine: Machine, uplink: str) -> bool:
+    """Older kernels do not link a representor to its PF, and only the switch's ID ties the two."""
+    switch = machine.value(f"{CLASS}/{uplink}/phys_switch_id")
+    loose = (name for name in machine.entries(CLASS) if switch and not machine.link_name(f"{CLASS}/{name}/device"))
+    return any(
+        _is_representor(machine, name) and machine.value(f"{CLASS}/{name}/phys_switch_id") == switch for name in loose
+    )
 
 
 def read(machine: Machine, name: str) -> Netdev:

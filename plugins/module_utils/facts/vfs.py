@@ -71,6 +71,11 @@ def _vdpa_devices(machine: Machine) -> Dict[str, str]:
     return {part: name for name in machine.entries(_VDPA) for part in machine.read_link(f"{_VDPA}/{name}").split("/")}
 
 
+def _should_have_interface(machine: Machine, pf: Data) -> bool:
+    """Only InfiniBand works without one. The PF's own may be in another namespace too."""
+    return bool(pf["netdevs"] or (pf["rdma_device"] and rdma.link_layer(machine, pf["rdma_device"], 1) == "ethernet"))
+
+
 def _holder(
     survey: Survey, pf: Data, address: str, driver: Optional[str], uplinks: List[netdevs.Netdev]
 ) -> Tuple[Optional[str], Optional[str]]:
@@ -87,7 +92,7 @@ def _holder(
     if vdpa:
         return "guest", f"it backs the vDPA device {vdpa}"
     users = rdma.processes(survey, address)
-    if pf["netdevs"] and not uplinks:
+    if not uplinks and _should_have_interface(survey.machine, pf):
         return "container", "its interface is in another network namespace"
     if users:
         return "host", f"open in {', '.join(users)}"

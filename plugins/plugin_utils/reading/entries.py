@@ -69,8 +69,10 @@ class Entry:
 
     @overload
     def get(self, key: str, read: Callable[[Any], Value]) -> Value | None: ...
+
     @overload
     def get(self, key: str, read: Callable[[Any], Value], default: Default) -> Value | Default: ...
+
     def get(self, key: str, read: Callable[[Any], Any], default: Any = None) -> Any:
         return self.require(key, read) if key in self else default
 

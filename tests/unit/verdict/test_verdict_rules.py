@@ -189,3 +189,16 @@ def test_a_site_rule_that_cannot_be_decided_leaves_the_host_unknown(when):
 )
 def test_what_a_site_rule_asks_about_is_gathered(when, topics):
     assert needs.survey(case(facts(), **site(when)).policy)["gather"] == topics
+
+
+@pytest.mark.parametrize(
+    ("when", "verdict"),
+    [
+        ("system.iommu.mode == 'translated'", "unknown"),
+        ("system.iommu.mode && system.iommu.mode == 'translated'", "compliant"),
+        ("system.iommu.mode == 'translated' && system.cpu_vendor == 'amd'", "compliant"),
+    ],
+)
+def test_a_site_rule_does_not_pass_on_a_fact_that_could_not_be_read(when, verdict):
+    host = facts(adapter(), system={"iommu": {"mode": None, "in_bios": None}})
+    assert status(host, fabric_rules=[{"rule": "mine", "when": when, "message": "Wrong."}]) == verdict
