@@ -108,7 +108,7 @@ def _finding(one: Fold) -> Iterator[Line]:
     yield from _wrapped(found["message"])
     if len(one.items) > 1:
         yield from _wrapped(f"Also: {', '.join(other['advisory'] for other in one.items[1:])}.")
-    host, devices = next(iter(one.places.items()))
+    (host, devices), *_others = one.places.items()
     is_alone = len(one.places) == len(devices) == 1
     if found["actual"] and found["actual"] not in found["message"] and (found["unknown"] or is_alone):
         seen = found["actual"] if len(found["actual"]) <= 200 else f"{found['actual'][:200]}..."

@@ -40,7 +40,7 @@ class Evidence:
     def __init__(self, trials: Iterable[Trial]) -> None:
         self._trials: dict[End, list[Trial]] = defaultdict(list)
         for trial in trials:
-            for end in {trial.client, trial.server}:
+            for end in dict.fromkeys((trial.client, trial.server)):
                 self._trials[end].append(trial)
 
     def trials(self, end: End) -> list[Trial]:
