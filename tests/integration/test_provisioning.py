@@ -23,6 +23,7 @@ def bare(name, folder, **card):
     return Host(name, [clusters.outdated(**card)], package_manager="apt", bootloader="grub", binds=[str(folder)])
 
 
+@pytest.mark.slow
 def test_one_play_takes_a_bare_node_to_compliant_with_one_reboot(source, tmp_path):
     folder, driver = source
     policy = {

@@ -38,6 +38,7 @@ def runs_its_identity(vf):
     return bool(identity) and spelling.octets(vf.probed_guid, 8) == identity
 
 
+@pytest.mark.slow
 def test_incident_4_is_cured_on_ethernet_and_on_infiniband(tmp_path):
     ethernet = scenarios.incident4_hypervisor("ethernet")
     infiniband = ethernet.but(name="infiniband", cards=[ethernet.cards[0].but(link_layer="infiniband")])

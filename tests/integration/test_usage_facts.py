@@ -173,8 +173,8 @@ def test_a_snapshot_tells_the_same(fleet):
     assert (found["guests"], found["schedulers"]) == (["db1"], ["slurm", "kubernetes"])
     assert found["mounts"] == ["/gpfs", "/my home", "/scratch"]
     replay = Replay(node.module("hca_facts", {"record": True})["snapshot"])
-    assert host_facts.gather(replay, ["usage"])["usage"] == found
-    assert host_facts.gather(replay)["usage"] is None
+    assert host_facts.gather(replay, host_facts.Request(["usage"]))["usage"] == found
+    assert host_facts.gather(replay, host_facts.Request())["usage"] is None
 
 
 def test_a_mount_under_autofs_is_a_use_and_is_not_expected_to_stay(fleet):

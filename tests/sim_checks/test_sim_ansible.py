@@ -30,6 +30,7 @@ def test_become_files_and_lost_hosts(tmp_path):
     assert "[off]: UNREACHABLE" in result.output and "[dropped]: UNREACHABLE" in result.output
 
 
+@pytest.mark.slow
 def test_the_reboot_action(tmp_path):
     fleet = Fleet(tmp_path, Host("back"), Host("lost", comes_back=False))
     result = fleet.play(play({"reboot": {"reboot_timeout": "{{ 1 if inventory_hostname == 'lost' else 60 }}"}}))

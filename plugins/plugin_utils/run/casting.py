@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from importlib import import_module
 from typing import Any
 
 from .state import OFFENCES, RUN, Run
@@ -12,6 +13,13 @@ _NOBODY = ["!all"]
 
 def _waves(run: Run) -> list[list[str]]:
     return (run.spool.read(RUN, "waves") or []) if run.info.get("acts") else []
+
+
+def _order(run: Run) -> list[str]:
+    hosts = [host for wave in _waves(run) for host in wave]
+    if hosts:  # here, in Ansible's main process, so that each worker need not compile it again
+        import_module("..rollout.steps", __package__)
+    return hosts or _NOBODY
 
 
 def _preview(run: Run) -> list[str]:
@@ -41,7 +49,7 @@ def _keeper(run: Run) -> list[str]:
 CASTS: dict[str, Callable[[Run], list[Any]]] = {
     "hosts": lambda run: run.hosts or _NOBODY,
     "preview": _preview,
-    "order": lambda run: [host for wave in _waves(run) for host in wave] or _NOBODY,
+    "order": _order,
     "sizes": lambda run: [len(wave) for wave in _waves(run)] or [0],
     "verdict": _verdict,
     "inquiries": _inquiries,
