@@ -62,7 +62,7 @@ options:
         description: The file on the host.
         type: path
       url:
-        description: An address from which the host downloads it.
+        description: An address from which the host downloads it. It is not logged, so its query may hold a token.
         type: str
       sha256:
         description: Its checksum.
@@ -75,6 +75,7 @@ options:
     description:
       - For each third-party RDMA module, such as C(ko2iblnd), the packages that fit the new driver.
       - A loaded one that is not named here stops the installation.
+      - An entry applies if the running kernel has the module, loaded or not. It may also name a storage module.
     type: dict
   tools:
     description: Tools to install if the host lacks them.
@@ -133,7 +134,11 @@ def main() -> None:
         "key": {"type": "str", "required": True, "no_log": False},
         "suite": {"type": "str", "default": "./"},
     }
-    archive = {"path": {"type": "path"}, "url": {"type": "str"}, "sha256": {"type": "str", "required": True}}
+    archive = {
+        "path": {"type": "path"},
+        "url": {"type": "str", "no_log": True},
+        "sha256": {"type": "str", "required": True},
+    }
     places = [("path", "url")]
     module = AnsibleModule(
         argument_spec={

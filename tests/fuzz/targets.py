@@ -7,10 +7,13 @@ from typing import NamedTuple
 
 from ansible_collections.rdma.fabric.plugins.module_utils import addresses, journal, nvconfig, versions
 from ansible_collections.rdma.fabric.plugins.module_utils.boot import cmdline, grub_defaults
+from ansible_collections.rdma.fabric.plugins.module_utils.driver import manager
 from ansible_collections.rdma.fabric.plugins.module_utils.errors import FabricError
 from ansible_collections.rdma.fabric.plugins.module_utils.machine import Machine, Output
 from ansible_collections.rdma.fabric.plugins.module_utils.tools import (
+    apt,
     devlink,
+    dnf,
     dpkg,
     grub,
     grubby,
@@ -34,6 +37,24 @@ from ansible_collections.rdma.fabric.plugins.plugin_utils.images import layouts,
 from tests.sim import images
 
 from . import documents, outputs
+
+APT = """\
+ofed-scripts | 24.10.OFED.24.10.3.2.5-1 | file:/srv/doca ./ Packages
+ofed-scripts |      1.0-1 | https://mirror.example stable/main amd64 Packages
+ rdma-core |     50.0-2 | https://mirror.example stable/main Sources
+Remv slurmd [23.11.4-1]
+Remv libibverbs1:i386 [50.0-2] [rdma-core:amd64 ]
+"""
+DNF = """\
+Upgrading:
+ ofed-scripts       noarch    24.10-1           rdma-fabric-driver    6.6 k
+Removing dependent packages:
+ site-mpi           noarch    1.0-1             @System                 0
+ kmod-lustre-client-with-a-long-name
+                    x86_64    2.15.5-1.el9      @lustre                12 M
+Downgrading:
+ ucx                x86_64    1.16.0-1          rdma-fabric-driver    2.1 M
+"""
 
 
 class Target(NamedTuple):
@@ -90,6 +111,10 @@ def _packages(text):
     return dpkg.installed(host, "*"), modinfo.describe(host, "6.8", "mlx5_core"), modinfo.needed_symbols(host, "x.ko")
 
 
+def _reason(text):
+    return manager.reason(Output("dnf", 1, text, ""))
+
+
 def _images():
     cards = {"FS2": "2.42.5000", "FS3": "12.28.2006", "FS4": "16.35.4030", "FS5": "40.44.1036"}
     return [images.firmware_image(layout, f"SIM_{layout}", version) for layout, version in cards.items()]
@@ -122,6 +147,8 @@ TOOLS = {
     "grub-defaults": _text([_grub_defaults], outputs.GRUB_DEFAULTS),
     "grubby": _text([grubby.parse_info], outputs.GRUBBY),
     "packages": _text([_packages], "ii  mlnx-ofed-kernel-dkms 24.10\n", "version:        24.10-3.2.5\n0x1f ib_x\n"),
+    "apt": _text([apt.parse_madison, apt.parse_removals, _reason], APT),
+    "dnf": _text([dnf.parse_versions, dnf.parse_removals, _reason], DNF, "ofed-scripts 24.10-1\n"),
     "traffic": _text(
         [perftest.parse_bandwidth, lambda text: rping.complaint(Output("rping", 0, text, ""))], outputs.PERFTEST
     ),

@@ -140,6 +140,19 @@ def test_the_old_stack_goes_only_once_its_replacement_is_on_the_host(site, manag
     assert node.run("ofed_info").stdout == f"OFED-internal-{NEW}:\n"
 
 
+@pytest.mark.slow
+def test_tools_that_the_uninstaller_takes_along_come_back(site):
+    tool = Package("rdmacm-utils", files={"/usr/bin/rping": b"#!/bin/sh\n"})
+    node, old = site.host(), vendor_packages("apt", "mlnx_ofed", OLD)
+    old["ofed-scripts"].files["/usr/sbin/ofed_uninstall.sh"] = (
+        b"#!/bin/sh\nexec dpkg --purge mlnx-ofed-basic mlnx-ofed-kernel-dkms ofed-scripts rdmacm-utils\n"
+    )
+    install(node, site.order(old | {tool.name: tool}, stack="mlnx_ofed", release=OLD), tools=["rping"])
+    install(node, site.order(vendor_packages("apt", "doca", NEW) | {tool.name: tool}))
+    assert "rdmacm-utils" in node.read("/var/log/rdma-fabric/driver-uninstall.log")
+    assert node.path("/usr/bin/rping").exists()
+
+
 def test_a_source_that_does_not_fit_changes_nothing(site):
     node = site.host(modules=["nvme_rdma"])
     packages = vendor_packages("apt", "doca", NEW)
@@ -180,6 +193,46 @@ def test_a_package_of_the_site_is_not_removed_for_the_driver(site):
     assert "apt would remove slurmd" in refusal(node, site.release())
 
 
+@pytest.mark.slow
+def test_dnf_does_not_remove_the_old_stack_for_one_that_a_package_of_the_site_would_block(site):
+    node = site.host("dnf")
+    install(node, site.release("dnf", "mlnx_ofed", OLD))
+    pinned = Package("site-mpi", needs=[vendor_packages("dnf", "mlnx_ofed", OLD)["ofed-scripts"]])
+    assert not node.run("rpm", "--install", next(site.publish([pinned], "dnf").rglob("*.rpm"))).returncode
+    assert "dnf would remove site-mpi." in refusal(node, site.release("dnf"))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("manager", ["apt", "dnf"])
+def test_no_variant_of_the_firmware_updater_is_installed(site, manager):
+    node, packages = site.host(manager), vendor_packages(manager, "doca", NEW)
+    signed = replace(packages["mlnx-fw-updater"], name="mlnx-fw-updater-signed")
+    profile = replace(packages["doca-ofed"], needs=[*packages["doca-ofed"].needs, signed])
+    order = site.order(packages | {signed.name: signed, profile.name: profile}, manager)
+    assert signed.name in refusal(node, order) and not node.path(FLASHED).exists()
+
+
+@pytest.mark.slow
+def test_a_login_in_the_hosts_repositories_reaches_no_message_and_no_public_log(site):
+    class Mirror(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            """Hang up without an answer."""
+
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Mirror) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        settings = f"[site]\nname=site\nbaseurl=http://me:secret@127.0.0.1:{server.server_port}/\nretries=1\n"
+        node = site.host("dnf", files={"/etc/yum.repos.d/site.repo": settings})
+        message = failure(node, {"tools": ["rping"]})
+        url = f"http://127.0.0.1:{server.server_port}/driver.tgz?token=secret"
+        result = node.module(
+            "hca_driver", {"stack": "doca", "version": NEW, "archive": {"url": url, "sha256": "0" * 64}}
+        )
+        server.shutdown()
+    assert "***@127.0.0.1" in message and "secret" not in message, message
+    assert node.path("/var/log/rdma-fabric/driver-tools.log").stat().st_mode & 0o077 == 0
+    assert "cannot download the archive" in result["msg"] and "secret" not in str(result)
+
+
 def test_storage_modules_in_use_are_real_ones(site):
     node = site.host(modules=["nvme_rdma", "rpcrdma"])  # the second is idle
     packages = vendor_packages("apt", "doca", NEW)
@@ -200,6 +253,21 @@ def test_third_party_modules_need_packages_that_match(site):
     assert "would strand ko2iblnd" in refusal(node, site.release())
     assert "ko2iblnd was built against another RDMA core" in failure(node, lustre("1.0-1", OLD))
     assert install(node, lustre("1.0-2", NEW))["changed"]
+
+
+def test_a_named_module_is_kept_although_the_drain_has_unloaded_it(site):
+    def order(version, modules):
+        package = repos.kernel_package("lustre-client-modules", version, modules)
+        source = site.order(vendor_packages("apt", "doca", NEW) | {package.name: package})
+        return source | {"module_packages": {"ko2iblnd": package.name, "nvidia_peermem": "not-for-this-host"}}
+
+    node, lustre = site.host(), {"updates/ko2iblnd": packaging.module_file("ko2iblnd", KERNEL)}
+    old = repos.kernel_package("lustre-client-modules", "1.0-1", lustre)
+    node.run("dpkg", "--install", node.write("/root/a.deb", repos.deb(old)))
+    for _attempt in range(2):  # the second finds the module gone from the disk too
+        assert "has no ko2iblnd" in failure(node, order("1.0-2", {}))
+    mended = order("1.0-3", lustre)
+    assert install(node, mended)["changed"] and not install(node, mended)["changed"]
 
 
 def test_a_kernel_without_modules_stops_the_installation_and_the_state_is_told(site):

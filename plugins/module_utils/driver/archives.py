@@ -49,7 +49,7 @@ def _download(url: str) -> str:
         with urlopen(url, timeout=_PATIENCE_SECONDS) as response, open(path, "wb") as file:  # noqa: S310
             shutil.copyfileobj(response, file)
     except (OSError, ValueError, http.client.HTTPException) as error:
-        raise Refused(f"The host cannot download {url.partition('?')[0]}: {error}. Check the url.") from None
+        raise Refused(f"The host cannot download the archive: {error}. Check its url.") from None
     return path
 
 

@@ -1,6 +1,6 @@
 """What the journal says of installations."""
 
-from typing import Optional, Sequence
+from typing import List, Optional, Sequence
 
 from ..machine import Data
 
@@ -19,6 +19,11 @@ def is_unfinished(journal: Sequence[Data]) -> bool:
 def finished(journal: Sequence[Data]) -> Optional[str]:
     """Return the driver that was last installed, proven and put into the initramfs."""
     return None if is_unfinished(journal) else _last(journal).get("to")
+
+
+def owed_modules(journal: Sequence[Data]) -> List[str]:
+    """Name the site's modules that an unfinished installation was to keep. It may have removed them by now."""
+    return list(_last(journal).get("modules", [])) if is_unfinished(journal) else []
 
 
 def spell(stack: Optional[str], version: Optional[str]) -> str:

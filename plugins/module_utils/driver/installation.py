@@ -16,7 +16,7 @@ from ..firmware.detached import Worker
 from ..live import LiveMachine
 from ..machine import Data
 from ..process import find_program
-from ..tools import initramfs
+from ..tools import initramfs, modinfo
 from ..tools.apt import Apt
 from ..tools.dnf import Dnf
 from ..versions import numbers
@@ -63,10 +63,17 @@ class _Installation:
         self._order = order._replace(tools=[one for one in driver_files.missing_tools(machine) if one in order.tools])
         self._running = machine.value("/proc/sys/kernel/osrelease") or ""
         self._modules = driver_facts.loaded_modules(machine)
-        self._files = driver_files.outline(machine, self._modules, self._running)
+        self._named = self._named_modules()
+        self._files = driver_files.outline(machine, self._modules, self._running, self._named)
         self._before = self._driver()
         self._old = spell(self._before["stack"], self._before["installed"])
         self._entries: List[Data] = []
+
+    def _named_modules(self) -> List[str]:
+        """Pick the host's own from module_packages. A drained host may have unmounted Lustre and unloaded ko2iblnd."""
+        machine, named = self._machine, self._order.module_packages
+        owed = history.owed_modules(journal.read(machine))
+        return [name for name in named if name in owed or modinfo.describe(machine, self._running, name)]
 
     def _driver(self) -> Data:
         return driver_facts.gather(Survey(self._machine), self._modules)
@@ -190,9 +197,8 @@ class _Installation:
             self._machine.write_file(_OPENIB, _FLASH_AT_BOOT.sub(r"\1no", settings).encode())
 
     def _write_down(self, action: str) -> None:
-        entry = journal.entry(
-            self._machine, action, None, self._old, self._order.title, kernel=self._files["next_kernel"]
-        )
+        details = {"kernel": self._files["next_kernel"], "modules": self._named}
+        entry = journal.entry(self._machine, action, None, self._old, self._order.title, **details)
         journal.append([entry])
         self._entries.append(entry)
 

@@ -3,9 +3,12 @@
 import re
 from typing import List, Optional, Tuple
 
+from ..errors import Unreadable
 from ..machine import Machine
+from ..tools import grub
 
 _GRUB_FOLDERS = ("/boot/grub2", "/boot/grub")
+_POSITION = re.compile(r"[0-9]{1,4}")
 
 
 def installed(machine: Machine) -> List[str]:
@@ -25,38 +28,43 @@ def upcoming(machine: Machine, running: str) -> str:
     kernels = installed(machine)
     if len(kernels) < 2:
         return kernels[0] if kernels else running
-    entry = _default_entry(machine)
-    position = re.fullmatch(r"1>(\d+)", entry)
-    if position:
-        entry = _in_submenu(machine, int(position.group(1)))
-    elif entry.isdigit() and machine.entries("/boot/loader/entries"):  # one entry per kernel, newest first
+    has_bls = bool(machine.entries("/boot/loader/entries"))
+    entry = _default_entry(machine, has_bls)
+    if has_bls and _POSITION.fullmatch(entry):  # one entry per kernel, newest first
         return kernels[max(len(kernels) - 1 - int(entry), 0)]
-    named = [kernel for kernel in kernels if kernel in entry]
-    return max(named, key=len) if named else kernels[-1]
+    return _named(kernels, entry) or _named(kernels, _title(machine, entry)) or kernels[-1]
 
 
-def _default_entry(machine: Machine) -> str:
+def _named(kernels: List[str], entry: str) -> Optional[str]:
+    return max((kernel for kernel in kernels if kernel in entry), key=len, default=None)
+
+
+def _default_entry(machine: Machine, has_bls: bool) -> str:
     drop_ins = [
         f"/etc/default/grub.d/{name}" for name in machine.entries("/etc/default/grub.d") if name.endswith(".cfg")
     ]
     settings = "\n".join(machine.value(path) or "" for path in ("/etc/default/grub", *drop_ins))
-    environment = _grub_file(machine, "grubenv")
-    default = _last_value("GRUB_DEFAULT", settings)
-    if default == "saved" or (not default and machine.entries("/boot/loader/entries")):
-        default = _last_value("saved_entry", environment)
-    return _last_value("next_entry", environment) or default or ""
+    values = re.findall(
+        r"""^[ \t]*(?:export +)?GRUB_DEFAULT=(?:"([^"]*)"|'([^']*)'|([^#\n]*))""", settings, re.MULTILINE
+    )
+    default = "".join(values[-1]).strip() if values else ""
+    blocks = (machine.value(f"{folder}/grubenv") for folder in _GRUB_FOLDERS)
+    environment = grub.parse_environment(next(filter(None, blocks), ""))
+    if default == "saved" or (has_bls and not default):
+        default = environment.get("saved_entry", "")
+    return environment.get("next_entry") or default
 
 
-def _last_value(name: str, text: str) -> Optional[str]:
-    values = re.findall(rf"""^[ \t]*{name}=(?:"([^"]*)"|'([^']*)'|([^#\n]*))""", text, re.MULTILINE)
-    return "".join(values[-1]).strip() if values else None
-
-
-def _grub_file(machine: Machine, name: str) -> str:
-    return next(filter(None, (machine.value(f"{folder}/{name}") for folder in _GRUB_FOLDERS)), "")
-
-
-def _in_submenu(machine: Machine, position: int) -> str:
-    """Return the image of an entry under "Advanced options", which follows the one entry at the top."""
-    images = re.findall(r"^\s*linux\w*\s+(\S+)", _grub_file(machine, "grub.cfg"), re.MULTILINE)[1:]
-    return str(images[position]) if position < len(images) else ""
+def _title(machine: Machine, entry: str) -> str:
+    """Find an entry by its place in the menu or a submenu, as in 2, "1>2" or "Advanced options>2"."""
+    top, _, inner = entry.partition(">")
+    if not _POSITION.fullmatch(inner or top) or entry == "0":
+        return ""
+    for folder in _GRUB_FOLDERS:
+        try:
+            items = grub.read_config(machine, f"{folder}/grub.cfg").items
+        except Unreadable:
+            continue
+        titles = [item.title for item in items if top in item.names and item.args is not None]
+        return next(iter(titles[int(inner or 0) :]), "")
+    return ""

@@ -12,10 +12,12 @@ from ..machine import Output
 
 WORK = "/var/cache/rdma-fabric/driver"
 LOGS = "/var/log/rdma-fabric"
-# Its installation script flashes every card that it has an image for.
+# Its installation script flashes every card that it has an image for. Variants such as -signed share the prefix.
 FIRMWARE_UPDATER = "mlnx-fw-updater"
 _QUERY_SECONDS = 900
 _TELLING = re.compile(r"^E: |^Err|error|Problem|Depends:|Conflicts:|Breaks:|nothing provides|No match|GPG|Public key")
+# dnf prints a repository's address as the host's settings spell it, with its login and query.
+_SECRET = re.compile(r"(?<=://)\S*(?=@)|(?<=\?)[\w%.-]+=\S*")
 
 
 class Repository(NamedTuple):
@@ -72,17 +74,19 @@ class Manager(abc.ABC):
         return self.machine.execute(argv, _QUERY_SECONDS)
 
 
-def carry_out(machine: LiveMachine, step: str, argv: Sequence[str]) -> None:
+def carry_out(machine: LiveMachine, step: str, argv: Sequence[str]) -> Output:
     """Run a command to its end, however long a build takes: a package manager that is stopped leaves a ruin."""
     log = f"{LOGS}/driver-{step}.log"
-    os.makedirs(LOGS, exist_ok=True)
+    machine.write_file(log, b"", 0o600)
     output = machine.execute_to_end(argv, log, [])
     if output.status:
         raise FabricError(f"The {step} step failed: {reason(output)} Its whole output is in {log}.")
+    return output
 
 
 def reason(output: Output) -> str:
-    lines = [line.strip() for line in f"{output.stdout}\n{output.stderr}".splitlines() if line.strip()]
+    text = _SECRET.sub("***", f"{output.stdout}\n{output.stderr}")
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
     telling = [line for line in lines if _TELLING.search(line)] or lines[-2:]
     said = " ".join(" ".join(list(dict.fromkeys(telling))[:4]).split())[:300].rstrip(".")
     return f"{said or f'exit status {output.status}'}."

@@ -41,7 +41,7 @@ def _of_other(files: Data, module: Data, stack: str) -> Iterator[Flaw]:
     kernel, name = files["next_kernel"], module["name"]
     if name in files["third_party"]:
         if not module["path"]:
-            yield Flaw(f"Kernel {kernel} has no {name}, which is loaded now.", "Install it for that kernel and driver.")
+            yield Flaw(f"Kernel {kernel} has no {name}, which is in use.", "Install it for that kernel and driver.")
         return
     mend = f"Install the {'distribution' if stack == 'inbox' else 'vendor'}'s package of {name} for that kernel."
     if not module["path"]:

@@ -49,7 +49,7 @@ class Order(NamedTuple):
         requests = [*filter(None, [self.profile]), *(one for some in self.module_packages.values() for one in some)]
         objections = [request_objection(request) for request in requests]
         if self.repository:
-            objections += [url_objection(self.repository["url"]), key_objection(self.repository["key"])]
+            objections += [repository_objection(self.repository["url"]), key_objection(self.repository["key"])]
             objections.append(suite_objection(self.repository["suite"]))
         if self.archive and self.archive["url"]:
             objections.append(url_objection(self.archive["url"]))
@@ -84,9 +84,15 @@ def request_objection(request: str) -> Optional[str]:
 def url_objection(url: str) -> Optional[str]:
     if not re.fullmatch(r"(https?://[^/\s]|file:/)\S*", url):
         return "The url is not an http, https or file address without spaces. Give one that the host can reach."
-    if re.match(r"https?://[^/]*@", url):
+    if re.match(r"https?://.*@", url):  # a password may hold a slash
         return "The url holds a login, which would end up in logs. Keep that in the host's own repository settings."
     return None
+
+
+def repository_objection(url: str) -> Optional[str]:
+    if "?" in url:
+        return "The url has a query, which would end up in logs. Keep a token in the host's own repository settings."
+    return url_objection(url)
 
 
 def key_objection(key: str) -> Optional[str]:

@@ -38,8 +38,13 @@ def is_vendors(name: str, version: str) -> bool:
     return "mlnx" in f"{name} {version}".lower() or "OFED" in version
 
 
-def may_be_removed(name: str, version: str) -> bool:
-    return is_vendors(name, version) or bool(_RDMA_USERLAND.match(name))
+def check_removals(program: str, removals: Dict[str, str]) -> None:
+    """Refuse an installation for which a package outside the RDMA stack would have to go."""
+    losses = ", ".join(
+        name for name, version in removals.items() if not (is_vendors(name, version) or _RDMA_USERLAND.match(name))
+    )
+    if losses:
+        raise Refused(f"{program} would remove {losses}. Remove that first, or supply a build that fits the driver.")
 
 
 def _builds_of(module: str) -> List[str]:
@@ -54,13 +59,17 @@ def for_tools(manager: Manager, tools: List[str]) -> List[str]:
 
 def select(manager: Manager, order: Order, files: Data, kernels: List[str], replacing: bool) -> Selection:
     """Choose the packages, or refuse if the repository lacks one. `kernels` are those without headers."""
-    present = [name for name, version in manager.installed().items() if is_vendors(name, version)]
-    present = [name for name in present if name != FIRMWARE_UPDATER and not (replacing and _PROFILE.match(name))]
+    installed = manager.installed()
+    present = [name for name, version in installed.items() if is_vendors(name, version)]
+    present = [name for name in present if not name.startswith(FIRMWARE_UPDATER)]
+    present = [name for name in present if not (replacing and _PROFILE.match(name))]
     tools = for_tools(manager, [*order.tools, *["rdma-core"] * (order.stack == "inbox")])
     profile = order.profile or PROFILES.get(order.stack or "", "rdma-core")
     storage = [name for module in files["storage_in_use"] for name in _builds_of(module)]
-    offered = manager.offered([profile, _SCRIPTS, *_WITH_DKMS, *storage, *present, *tools])
-    names = [profile, *tools]
+    # The uninstaller takes the tools along, and the rollout needs them to verify the host.
+    at_risk = [name for name in for_tools(manager, list(manager.TOOLS)) if replacing and name in installed]
+    offered = manager.offered([profile, _SCRIPTS, *_WITH_DKMS, *storage, *present, *tools, *at_risk])
+    names = [profile, *tools, *(name for name in at_risk if name in offered)]
     if order.stack != "inbox":
         _check_release(order, profile, offered)
         names += [_SCRIPTS, *_storage_packages(order, files, offered)]

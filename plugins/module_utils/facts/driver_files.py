@@ -1,9 +1,8 @@
 """The driver as the next boot will find it on disk, and what depends on it."""
 
 import re
-from typing import Dict, List, Optional
+from typing import Dict, List, Optional, Sequence
 
-from ..driver import kernels
 from ..driver.next_boot import CORES
 from ..errors import Unreadable
 from ..machine import Data, Machine
@@ -45,11 +44,17 @@ def gather(survey: Survey, driver: Data, modules: List[str]) -> Optional[Data]:
     return survey.attempt("modinfo", None, lambda: examined(machine, files, modules, driver["stack"])) or files
 
 
-def outline(machine: Machine, modules: List[str], running: str) -> Data:
+def outline(machine: Machine, modules: List[str], running: str, named: Sequence[str] = ()) -> Data:
+    """The `named` modules count as in use, whether or not they are loaded."""
+    from ..driver import kernels  # an audit of an inbox host need not compile GRUB's parsers
+
+    storage = [name for name in STORAGE_MODULES if name not in _KNOWN_THIRD_PARTIES]
     return {
         "next_kernel": kernels.upcoming(machine, running),
-        "storage_in_use": [name for name in STORAGE_MODULES if name in modules and _carries_storage(machine, name)],
-        "third_party": _third_parties(machine, modules),
+        "storage_in_use": [
+            name for name in storage if name in named or (name in modules and _is_in_use(machine, name))
+        ],
+        "third_party": sorted(set(named).difference(storage).union(_third_parties(machine, modules))),
         "modules": None,
         "needs_signatures": None,
         "trusted_keys": None,
@@ -99,9 +104,8 @@ def _has_vendor_core(machine: Machine, kernel: str) -> bool:
     return False
 
 
-def _carries_storage(machine: Machine, name: str) -> bool:
-    is_held = bool(machine.number(f"/sys/module/{name}/refcnt"))
-    return name not in _KNOWN_THIRD_PARTIES and (is_held or name in _LOADED_ON_DEMAND)
+def _is_in_use(machine: Machine, name: str) -> bool:
+    return bool(machine.number(f"/sys/module/{name}/refcnt")) or name in _LOADED_ON_DEMAND
 
 
 def _third_parties(machine: Machine, modules: List[str]) -> List[str]:

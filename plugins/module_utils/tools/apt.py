@@ -2,11 +2,11 @@
 
 import os
 import re
-from typing import Dict, List, Optional, Sequence
+from typing import Dict, List, Sequence
 from urllib.parse import urlsplit
 
 from ..driver.manager import FIRMWARE_UPDATER, WORK, Manager, carry_out, empty_folder, reason
-from ..driver.packages import may_be_removed
+from ..driver.packages import check_removals
 from ..errors import Refused
 from . import dpkg
 
@@ -34,6 +34,15 @@ def _command(program: str, *arguments: str, sources: str = _ALL) -> List[str]:
     return [*_QUIETLY, program, *(word for setting in settings for word in ("-o", setting)), *arguments]
 
 
+def parse_madison(text: str) -> Dict[str, str]:
+    """Map each binary package to its newest version, which is listed first."""
+    return dict(reversed(re.findall(r"^ *(\S+) \| +(\S+) \|.* Packages$", text, re.MULTILINE)))
+
+
+def parse_removals(text: str) -> Dict[str, str]:
+    return dict(re.findall(r"^Remv ([^\s:]+)(?::\S*)? \[(\S+)\]", text, re.MULTILINE))
+
+
 class Apt(Manager):
     TOOLS = {  # noqa: RUF012
         "mstflint": ["mstflint"],
@@ -43,7 +52,7 @@ class Apt(Manager):
     }
 
     def refresh(self) -> None:
-        if any(one.state not in "inc" for one in dpkg.packages(self.machine, FIRMWARE_UPDATER)):
+        if any(one.state not in "inc" for one in dpkg.packages(self.machine, f"{FIRMWARE_UPDATER}*")):
             raise Refused(f"{FIRMWARE_UPDATER} is half installed, and apt would let it flash the cards. Remove it.")
         self._configure()
         # Another repository's trouble matters only if a package is needed from there, and then that is reported.
@@ -66,7 +75,7 @@ class Apt(Manager):
             if path.endswith((".list", ".sources")) and os.path.exists(path):
                 copy = f"{_ALL}/{number:03}-{os.path.basename(path)}"
                 machine.write_file(copy, self._without_ours(path).encode(), 0o600)
-        pins = [f"Package: {FIRMWARE_UPDATER}\nPin: version *\nPin-Priority: -1"]
+        pins = [f"Package: {FIRMWARE_UPDATER}*\nPin: version *\nPin-Priority: -1"]
         if repository:
             key = f"{_FOLDER}/key.asc"
             if repository.key:
@@ -97,8 +106,7 @@ class Apt(Manager):
 
     def _newest(self, names: Sequence[str], sources: str) -> Dict[str, str]:
         listing = self.ask(_command("apt-cache", "madison", *names, sources=sources)).stdout
-        rows = re.findall(r"^\s*(\S+) \|\s+(\S+) \|.* Packages$", listing, re.MULTILINE)
-        return {name: version for name, version in reversed(rows) if name in names}
+        return {name: version for name, version in parse_madison(listing).items() if name in names}
 
     def exactly(self, name: str, version: str) -> str:
         return f"{name}={version}"
@@ -107,23 +115,17 @@ class Apt(Manager):
         return list(self._newest([f"linux-headers-{kernel}"], _ALL))
 
     def download(self, requests: Sequence[str], replacing: bool) -> None:
-        objection = self._objection(requests)
-        if objection:
-            raise Refused(objection)
+        self._rehearse(requests)
         again = ["--reinstall"] if replacing else []
         carry_out(self.machine, "download", _command("apt-get", *_INSTALL, "--download-only", *again, *requests))
 
-    def _objection(self, requests: Sequence[str]) -> Optional[str]:
+    def _rehearse(self, requests: Sequence[str]) -> None:
         output = self.ask(_command("apt-get", *_INSTALL, "--simulate", *requests))
         if output.status:
-            return f"apt cannot install the packages: {reason(output)}"
+            raise Refused(f"apt cannot install the packages: {reason(output)}")
         if re.search(rf"^(Inst|Conf) {FIRMWARE_UPDATER}\b", output.stdout, re.MULTILINE):
-            return f"apt would install {FIRMWARE_UPDATER}, which flashes the cards. Choose a profile without it."
-        removals = re.findall(r"^Remv ([^\s:]+)\S* \[(\S+)\]", output.stdout, re.MULTILINE)
-        losses = [name for name, version in removals if not may_be_removed(name, version)]
-        if losses:
-            return f"apt would remove {', '.join(losses)}. Remove that first, or supply a build that fits the driver."
-        return None
+            raise Refused(f"apt would install {FIRMWARE_UPDATER}, which flashes the cards. Choose another profile.")
+        check_removals("apt", parse_removals(output.stdout))
 
     def install(self, requests: Sequence[str]) -> None:
         carry_out(self.machine, "install", _command("apt-get", *_INSTALL, *requests))

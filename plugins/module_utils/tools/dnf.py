@@ -1,9 +1,10 @@
 """dnf and rpm, with a cache of their own."""
 
+import re
 from typing import Dict, List, Sequence
 
 from ..driver.manager import FIRMWARE_UPDATER, WORK, Manager, carry_out, empty_folder, reason
-from ..driver.packages import is_vendors
+from ..driver.packages import check_removals, is_vendors
 from ..errors import Refused
 
 _FOLDER = f"{WORK}/dnf"
@@ -17,8 +18,14 @@ _SETTINGS = (
 )
 
 
-def _versions(listing: str) -> Dict[str, str]:
+def parse_versions(listing: str) -> Dict[str, str]:
     return {row[0]: row[1] for row in map(str.split, listing.splitlines()) if len(row) == 2}
+
+
+def parse_removals(text: str) -> Dict[str, str]:
+    """Read the table of a transaction, in which a long name or version pushes the rest of its row to another line."""
+    sections = re.findall(r"^Removing[ a-z]*:\n((?: .*\n)+)", text, re.MULTILINE)
+    return dict(re.findall(r"^ (\S+)\s+\S+\s+(\S+)\s+@", "".join(sections), re.MULTILINE))
 
 
 class Dnf(Manager):
@@ -32,7 +39,7 @@ class Dnf(Manager):
     def _command(self, *arguments: str) -> List[str]:
         settings = _SETTINGS if self.repository else (*_SETTINGS, "*.gpgcheck=1")
         options = [f"--setopt={setting}" for setting in settings]
-        return ["dnf", "--assumeyes", f"--exclude={FIRMWARE_UPDATER}", *options, *arguments]
+        return ["dnf", "--assumeyes", f"--exclude={FIRMWARE_UPDATER}*", *options, *arguments]
 
     def refresh(self) -> None:
         empty_folder(_FOLDER)
@@ -54,14 +61,17 @@ class Dnf(Manager):
             raise Refused(f"dnf does not accept the repository: {reason(output)} Check its url.")
 
     def installed(self) -> Dict[str, str]:
-        return _versions(self.ask(["rpm", "-qa", "--qf", "%{NAME} %{EVR}\n"]).checked().stdout)
+        return parse_versions(self.ask(["rpm", "-qa", "--qf", "%{NAME} %{EVR}\n"]).checked().stdout)
 
     def offered(self, names: Sequence[str]) -> Dict[str, str]:
         return self._newest(*([f"--repo={_ID}"] if self.repository else []), *names)
 
     def _newest(self, *arguments: str) -> Dict[str, str]:
         query = self._command("--quiet", "repoquery", "--latest-limit=1", "--qf", "%{name} %{evr}\n", *arguments)
-        return _versions(self.ask(query).checked().stdout)
+        output = self.ask(query)
+        if output.status:
+            raise Refused(f"dnf cannot list the packages: {reason(output)}")
+        return parse_versions(output.stdout)
 
     def exactly(self, name: str, version: str) -> str:
         return f"{name}-{version}"
@@ -72,7 +82,8 @@ class Dnf(Manager):
     def download(self, requests: Sequence[str], replacing: bool) -> None:
         """dnf checks each package's signature as it downloads, and removes none unless it is told that it may."""
         erasing = ["--allowerasing"] if replacing else []
-        carry_out(self.machine, "download", self._command("install", "--downloadonly", *erasing, *requests))
+        output = carry_out(self.machine, "download", self._command("install", "--downloadonly", *erasing, *requests))
+        check_removals("dnf", parse_removals(output.stdout))
         present = {self.exactly(*package) for package in self.installed().items()} if replacing else set()
         again = sorted(present.intersection(requests))
         if again:

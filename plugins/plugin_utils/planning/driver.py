@@ -144,8 +144,14 @@ def reboot_obstacle(case: Case, changes: Sequence[Change]) -> str | None:
     if policy and policy.next_image and case.system["stateless"]:
         dropped = _dropped_cards(case, policy)
         return dropped and f"It would boot the next image, and {dropped}"
-    if case.facts["driver"]["loaded_stack"] == "inbox" and not history.is_unfinished(case.journal):
+    if _stays_inbox(case) and not history.is_unfinished(case.journal):
         return None  # there is no vendor driver to lose
     findings = weighed(case, driver_files.check(case))
     lost = next((found for found in findings if not (found.waived or found.unknown)), None)
     return f"{lost.message} {lost.remedy} To reboot all the same, waive {lost.rule}." if lost else None
+
+
+def _stays_inbox(case: Case) -> bool:
+    modules = (case.facts["driver_files"] or {}).get("modules") or []
+    cores = (module for module in modules if module["name"] in next_boot.CORES)
+    return case.facts["driver"]["loaded_stack"] == "inbox" and all(one["path"] and not one["version"] for one in cores)

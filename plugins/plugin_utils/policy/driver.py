@@ -107,7 +107,7 @@ def _repository(value: Any) -> Data:
     example = f'{{url: "https://mirror.example/doca/", key: files/vendor.pub}}, or as {_CONFIGURED}'
     entry = _mapping(value, ("url", "key", "suite"), example)
     repository = {
-        "url": entry.require("url", _text(order.url_objection)),
+        "url": entry.require("url", _text(order.repository_objection)),
         "key": entry.require("key", _key),
         "suite": entry.get("suite", _text(order.suite_objection), "./"),
     }

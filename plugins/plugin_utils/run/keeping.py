@@ -18,10 +18,11 @@ _STANDINGS = "standings"  # the kind of file in the spool
 def standing(host: Data) -> Data:
     """Say what a host's stored changes wait for. After a reboot that did not help, no other is due."""
     waits = {step["activation"] for step in host["pending"] if not step["blocked"]}
+    is_unsafe = any(found["rule"] == "driver-lost-at-reboot" and not found["waived"] for found in host["findings"])
     return {
         "status": host["status"],
         "activation": max(waits, key=ACTIVATIONS.index, default=NONE),
-        "reboot_due": bool(waits & {RESET, REBOOT}),
+        "reboot_due": bool(waits & {RESET, REBOOT}) and not is_unsafe,
     }
 
 

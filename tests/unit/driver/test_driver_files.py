@@ -1,6 +1,7 @@
 """What the next boot will load, read from recorded files."""
 
 from pathlib import PurePath
+from textwrap import indent
 
 import pytest
 
@@ -13,7 +14,8 @@ from tests.unit import builders
 OLD, NEW = "5.14.0-70.13.1.el9_0.x86_64", "5.14.0-427.13.1.el9_4.x86_64"
 DOCA = builders.driver("doca", "24.10-3.2.5.0")
 VENDORS = "filename: /lib/modules/x/extra/m.ko\nversion: 24.10-3.2.5\n"
-MENU = "".join(f"menuentry x {{\n\tlinux\t/boot/vmlinuz-{kernel} ro\n}}\n" for kernel in (NEW, NEW, NEW, OLD, OLD))
+FLAT_MENU = "".join(f"menuentry 'Linux {one}' {{\n\tlinux\t/vmlinuz-{one} ro\n" for one in (NEW, NEW, OLD, OLD))
+MENU = f"menuentry 'Linux' {{\n\tlinux /vmlinuz-{NEW}\nsubmenu 'Advanced' --id more {{\n" + indent(FLAT_MENU, "\t")
 
 
 def machine(files, commands=None):
@@ -46,13 +48,33 @@ def installed(*releases):
         ({"/etc/default/grub": f"GRUB_DEFAULT='Advanced options>Linux {OLD}'\n"}, OLD),
         ({"/etc/default/grub": f"#GRUB_DEFAULT={OLD}\n"}, NEW),
         ({"/etc/default/grub": "GRUB_DEFAULT=0\n", "/etc/default/grub.d/9.cfg": f'GRUB_DEFAULT="x-{OLD}"\n'}, OLD),
-        ({"/etc/default/grub": 'GRUB_DEFAULT="1>2"\n', "/boot/grub/grub.cfg": MENU}, OLD),
+        ({"/etc/default/grub": f"export GRUB_DEFAULT=x-{OLD}\n"}, OLD),
+        ({"/etc/default/grub": 'GRUB_DEFAULT="1>2"\n'}, NEW),
         ({"/boot/grub/grubenv": f"next_entry=gnulinux-{OLD}-advanced\n"}, OLD),
         ({"/boot/grub/grubenv": "next_entry=\n"}, NEW),
     ],
 )
 def test_the_kernel_of_the_next_boot(files, kernel):
     assert kernels.upcoming(machine(installed(OLD, NEW) | files), OLD) == kernel
+
+
+@pytest.mark.parametrize(
+    ("menu", "default", "kernel"),
+    [
+        (MENU, "1>2", OLD),
+        (MENU, "1>1", NEW),
+        (MENU, "Advanced>2", OLD),
+        (MENU, "more>3", OLD),
+        (MENU, "1>9", NEW),
+        (FLAT_MENU, "2", OLD),
+    ],
+)
+def test_a_default_by_position_keeps_the_boot_password_out_of_a_snapshot(menu, default, kernel):
+    whole = f"password_pbkdf2 root grub.pbkdf2.sha512.5EC2E7\n{menu}"
+    files = installed(OLD, NEW) | {"/etc/default/grub": f'GRUB_DEFAULT="{default}"\n', "/boot/grub/grub.cfg": whole}
+    recorder = Recorder(machine(files, {"grub.cfg /boot/grub/grub.cfg": menu}))
+    assert kernels.upcoming(recorder, OLD) == kernel
+    assert "5EC2E7" not in str(recorder.snapshot)
 
 
 def test_a_healthy_host_runs_no_tool():
@@ -86,7 +108,7 @@ def lost(modules, files=None, keys=None):
         ({"mlx5_core": "filename: /x.ko\nversion: 23.10-1.1.9\n"}, "of another release"),
         ({"nvme_rdma": VENDORS + "description: nvme-rdma dummy kernel module\n"}, "placeholder of nvme_rdma"),
         ({"nvme_rdma": "filename: /x.ko\nintree: Y\n"}, "only the inbox nvme_rdma"),
-        ({"ko2iblnd": None}, "no ko2iblnd, which is loaded now"),
+        ({"ko2iblnd": None}, "no ko2iblnd, which is in use"),
     ],
 )
 def test_a_kernel_update_that_would_lose_a_module_is_found(modules, problem):

@@ -53,6 +53,8 @@ def entries(*actions):
         (INSTALL | {"module_packages": ["lustre"]}, "not a mapping"),
         (WANTED | {"repository": "https://me:secret@mirror.example/"}, "not a mapping"),
         (WANTED | {"repository": {"url": "https://me:secret@mirror.example/", "key": KEY}}, "holds a login"),
+        (WANTED | {"archive": {"url": "https://me:secret/1@mirror.example/", "sha256": "0" * 64}}, "holds a login"),
+        (WANTED | {"repository": {"url": "https://mirror.example/?token=secret", "key": KEY}}, "has a query"),
         (WANTED | {"repository": {"url": "mirror.example", "key": KEY}}, "not an http"),
         (WANTED | {"repository": {"url": "https://mirror.example/"}}, "key is missing"),
         (WANTED | {"repository": {"url": "https://mirror.example/", "key": "no/such.pub"}}, "cannot read"),
@@ -153,6 +155,16 @@ def test_a_reboot_for_firmware_does_not_lose_the_driver():
     assert "6.12.31 has no vendor mlx5_core" in steps(facts, WANTED, **PAIRED)["activate"]["blocked"]
     waiver = {"rule": "driver-lost-at-reboot", "reason": "rebuilt at boot", "expires": "2027-03-31"}
     assert not steps(facts, WANTED, fabric_waivers=[waiver], **PAIRED)["activate"]["blocked"]
+
+
+def test_an_inbox_host_is_not_rebooted_into_a_vendor_stack_without_its_storage():
+    def obstacle(*modules):
+        return reboot_obstacle(case(host(driver=PENDING, files={"modules": list(modules)})), [])
+
+    core = INBOX_CORE | {"version": "24.10-3.2.5", "in_tree": False}
+    assert "placeholder of nvme_rdma" in obstacle(core, core | {"name": "nvme_rdma", "placeholder": True})
+    assert "no mlx5_core at all" in obstacle(INBOX_CORE | {"path": None})
+    assert obstacle(core) is obstacle(INBOX_CORE) is None
 
 
 def test_the_audit_does_not_advise_a_reboot_into_a_broken_installation():

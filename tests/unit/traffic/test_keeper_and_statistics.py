@@ -55,4 +55,12 @@ def test_a_parcel_ends_once_it_is_full(tmp_path, monkeypatch):
 )
 def test_a_reboot_is_due_only_where_it_would_help(pending, activation, reboot_due):
     host = {"status": "noncompliant", "pending": [{"activation": kind, "blocked": why} for kind, why in pending]}
-    assert keeping.standing(host) == {"status": "noncompliant", "activation": activation, "reboot_due": reboot_due}
+    standing = keeping.standing(host | {"findings": []})
+    assert standing == {"status": "noncompliant", "activation": activation, "reboot_due": reboot_due}
+
+
+@pytest.mark.parametrize("waived", [False, True])
+def test_no_reboot_is_due_that_would_lose_the_driver(waived):
+    host = {"status": "noncompliant", "pending": [{"activation": "reboot", "blocked": None}]}
+    lost = {"rule": "driver-lost-at-reboot", "waived": waived}
+    assert keeping.standing(host | {"findings": [lost]})["reboot_due"] is waived
