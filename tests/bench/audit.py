@@ -5,7 +5,7 @@ from functools import partial
 from tests.services.sshd import over_ssh
 from tests.sim import Fault, Fleet, scenarios
 
-from .measuring import PING, Figure, seconds, side_by_side
+from .measuring import PING, UNCACHED, Figure, seconds, side_by_side
 
 AUDIT = ("playbooks/compliance.yml", "--check")
 _VENDOR_TOOLS = ("mstflint", "mstconfig", "mstfwreset", "mstprivhost")
@@ -13,7 +13,8 @@ _VENDOR_TOOLS = ("mstflint", "mstconfig", "mstfwreset", "mstprivhost")
 
 def fleet_of(folder, size, **variables):
     """Healthy hosts with two dual-port cards each."""
-    hosts = (scenarios.healthy(f"node{number:03d}", cards=scenarios.healthy().cards * 2) for number in range(size))
+    host = scenarios.healthy(cards=scenarios.healthy().cards * 2, environment=UNCACHED)
+    hosts = (host.but(name=f"node{number:03d}") for number in range(size))
     return Fleet(folder, *hosts, variables=variables)
 
 
@@ -32,7 +33,7 @@ def ping(folder):
 
 def cards(folder):
     slow = [Fault(tool, "slow", seconds=2) for tool in _VENDOR_TOOLS]
-    eight = scenarios.gpu_node("eight", faults=slow)
+    eight = scenarios.gpu_node("eight", faults=slow, environment=UNCACHED)
     policy = {"fabric_gather": ["security", "nvconfig"]}
     with Fleet(folder, eight, eight.but(name="one", cards=eight.cards[:1]), variables=policy) as fleet:
         runs = (partial(seconds, fleet, *AUDIT, "--limit", name) for name in ("eight", "one"))

@@ -11,6 +11,8 @@ def play_of(action):
 
 
 PING = play_of("ansible.builtin.ping")
+# Turns off the simulator's cache of compiled modules, which real hosts do not have.
+UNCACHED = {"PYTHONPATH": ""}
 
 
 class Figure(NamedTuple):

@@ -1,4 +1,4 @@
-"""One trial: a rollout over two simulated hosts, a fault on one of them, and the same command again."""
+"""One trial: a rollout over simulated hosts, a fault on one of them, and the same command again."""
 
 import random
 import signal
@@ -41,19 +41,21 @@ class Trial:
         reboots = self.phase == "restart" or (self.phase != "activate" and pick.random() < 0.3)
         self.family = "connectx3" if reboots else pick.choice(["connectx4lx", "connectx5"])
         self.activate = "auto" if reboots else pick.choice(["auto", "reset"])
-        self.victim = pick.choice(["first", "first", "second"])
+        # A second host doubles the cost. It is there wherever a failure is certain, to show that the budget holds.
+        self.names = ["first", "second"] if self.fault not in _INTERRUPTIONS or pick.random() < 0.2 else ["first"]
+        self.victim = pick.choice(["first", *self.names])
         self.stateless = pick.random() < 0.25
-        self.foreign = pick.choice([None, "first", "second"])
+        self.foreign = pick.choice([None, None, *self.names])
         self.repaired = self.fault not in ("lost-at-reboot", "port-down") or pick.random() < 0.5
 
     def __str__(self):
         traits = [self.family, f"activate={self.activate}", *["stateless"] * self.stateless]
         traits += [f"{self.foreign} drained by its owner"] * bool(self.foreign) + ["not repaired"] * (not self.repaired)
-        return f"seed {self.seed}: {self.fault} at {self.phase} on {self.victim} ({', '.join(traits)})"
+        return f"seed {self.seed}: {self.fault} at {self.phase} on {self.victim} of {len(self.names)} ({', '.join(traits)})"
 
     def run(self, folder):
         """Raise AssertionError if a promise is broken, or if the fault never struck."""
-        slurm = Slurm(folder / "slurm", ["first", "second"])
+        slurm = Slurm(folder / "slurm", self.names)
         if self.foreign:
             slurm.drain(self.foreign, invariants.FOREIGN_REASON)
         policy = {
@@ -64,7 +66,7 @@ class Trial:
             "fabric_report_formats": ["json"],
             "fabric_reboot_timeout": 5 if self.fault == "lost-at-reboot" else 600,
         }
-        with cluster(folder, self._host("first"), self._host("second"), **policy) as fleet:
+        with cluster(folder, *map(self._host, self.names), **policy) as fleet:
             victim = fleet[self.victim]
             watch = invariants.Watch(fleet, slurm)
             watch.check(lambda: self._troubled_run(fleet, victim), cut_short=self.fault in ("kill", "ctrl-c"))

@@ -103,7 +103,7 @@ def test_a_reviewed_plan_refuses_a_host_that_has_changed(tmp_path):
     current = Host("changes", [Card("connectx5", NEW, psid=BOARDS["connectx5"][0])])
     with cluster(tmp_path, node("same"), current, fabric_activate="never") as fleet:
         preview = fleet.play(COMPLIANCE, "--check")
-        assert [len(host["plan"]) for host in preview.report["hosts"].values()] == [1, 0]
+        assert {name: len(host["plan"]) for name, host in preview.report["hosts"].items()} == {"same": 1, "changes": 0}
         with fleet["changes"].edit() as host:
             host.cards[0].firmware = host.cards[0].stored = OLD
         reviewed = {"fabric_plan": "fabric-report/report.json", "fabric_stage_unproven": True}

@@ -35,6 +35,7 @@ def entrance(root, host, as_root=True):
         "USER": user,
         "LOGNAME": user,
         "LANG": "C.UTF-8",
+        "PYTHONPATH": "/.sim/code/site",
         "SSH_CONNECTION": f"{CONTROLLER_ADDRESS} 50022 {host.addresses[host.ssh_via].split('/')[0]} 22",
         "SSH_CLIENT": f"{CONTROLLER_ADDRESS} 50022 22",
     }

@@ -1,11 +1,15 @@
 """Compile the simulator's two C files and its Python, once."""
 
+import _imp
 import compileall
 import functools
 import hashlib
+import importlib.util
+import marshal
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -36,5 +40,17 @@ def preload():
 
 @functools.cache
 def precompile():
-    """Hosts see the simulator's code read-only, and would compile it again on every call."""
-    compileall.compile_dir(HERE, quiet=2)
+    """Hosts see the simulator's code and the modules' read-only, and would compile them again on every call."""
+    ours = [HERE.parents[1] / "plugins" / name for name in ("modules", "module_utils")]
+    for folder in (HERE, *ours):
+        compileall.compile_dir(folder, quiet=2)
+    cache = HERE / "site/__pycache__" / sys.implementation.cache_tag
+    cache.mkdir(parents=True, exist_ok=True)
+    ansibles = Path(importlib.util.find_spec("ansible").origin).with_name("module_utils")
+    for path in (path for folder in (*ours, ansibles) for path in folder.rglob("*.py")):
+        source = path.read_bytes()
+        product = cache / _imp.source_hash(0, source).hex()
+        if not product.exists():
+            draft = product.with_suffix(f".{os.getpid()}")
+            draft.write_bytes(marshal.dumps(compile(source, str(path), "exec", dont_inherit=True)))
+            draft.replace(product)

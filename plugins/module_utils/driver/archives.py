@@ -8,7 +8,9 @@ import re
 import shutil
 from typing import Iterator, List
 from urllib.parse import quote
-from urllib.request import urlopen
+
+from ansible.module_utils.urls import ConnectionError as TlsError
+from ansible.module_utils.urls import open_url
 
 from ..errors import Refused
 from ..live import LiveMachine
@@ -46,9 +48,9 @@ def repository(machine: LiveMachine, archive: Data, stack: str, for_apt: bool) -
 def _download(url: str) -> str:
     path = f"{_FOLDER}/download"
     try:
-        with urlopen(url, timeout=_PATIENCE_SECONDS) as response, open(path, "wb") as file:  # noqa: S310
+        with open_url(url, timeout=_PATIENCE_SECONDS) as response, open(path, "wb") as file:
             shutil.copyfileobj(response, file)
-    except (OSError, ValueError, http.client.HTTPException) as error:
+    except (OSError, ValueError, http.client.HTTPException, TlsError) as error:
         raise Refused(f"The host cannot download the archive: {error}. Check its url.") from None
     return path
 
