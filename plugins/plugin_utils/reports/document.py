@@ -33,6 +33,7 @@ def host_entry(groups: Sequence[str], policy: Policy, facts: Data | None, findin
         "findings": [as_data(found) for found in findings],
         "plan": [],
         "pending": [],
+        "reboot_hazard": None,
         "changes": [],
         "outcome": None,
         "picks": unused.picks(policy, facts) if facts else {},

@@ -9,7 +9,7 @@ from ...module_utils.machine import Data
 from .. import observing
 from ..case import Case
 from ..judge import as_data, findings_of, weighed
-from ..planning import canaries, history, sriov, waves
+from ..planning import canaries, firmware, history, sriov, waves
 from ..planning.plan import Plan
 from ..planning.waves import Visit
 from ..reports import document
@@ -44,6 +44,7 @@ class Assessment:
         entry = self.entries[name] = document.host_entry(record["groups"], policy, case.facts, findings_of(case))
         entry["findings"] += map(as_data, weighed(case, plan.findings))
         entry.update(plan=plan.steps(), pending=plan.pending())
+        entry["reboot_hazard"] = firmware.unwanted_image(case, plan.changes, None)
         if run.info["mode"] == "verify":
             from ..traffic import verdict
 

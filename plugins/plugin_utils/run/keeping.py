@@ -22,7 +22,7 @@ def standing(host: Data) -> Data:
     return {
         "status": host["status"],
         "activation": max(waits, key=ACTIVATIONS.index, default=NONE),
-        "reboot_due": bool(waits & {RESET, REBOOT}) and not is_unsafe,
+        "reboot_due": bool(waits & {RESET, REBOOT}) and not (is_unsafe or host["reboot_hazard"]),
     }
 
 

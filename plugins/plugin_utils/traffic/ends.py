@@ -26,6 +26,7 @@ class End:
     rate: float | None = None
     measures: bool = False
     floor: float | None = None
+    floor_is_unknown: bool = False
 
     @property
     def name(self) -> str:
@@ -76,5 +77,6 @@ def _ends(host: str, port: Data, traffic: Traffic, has_perftest: bool) -> list[E
                 rate=port["rate"],
                 measures=has_perftest and traffic.perftest and own.version == 4,
                 floor=traffic.floor(port["rate"]),
+                floor_is_unknown=bool(traffic.bandwidth) and traffic.floor(port["rate"]) is None,
             )
     return list(found.values())[: None if networks else 1]

@@ -40,7 +40,8 @@ _FINDINGS = {
     "unmeasured": (
         "traffic-partial",
         "A port works, and its bandwidth was not measured against the floor.",
-        "Install perftest on the host and on a partner that is as fast, and give both an IPv4 address.",
+        "Install perftest on the host and on a partner that is as fast, and give both an IPv4 address. "
+        "A port that tells no rate needs its floor in Gb/s.",
     ),
     "loopback": (
         "traffic-partial",
@@ -92,7 +93,8 @@ def _judged(end: End, evidence: Evidence) -> Data:
     elif failures:
         outcome = "undecided" if not telling else "failed" if telling[-1].error else "slow"
     else:
-        outcome = "loopback" if partners == [end.host] else "passed" if evidence.meets_floor(end) else "unmeasured"
+        is_fast_enough = evidence.meets_floor(end) and not end.floor_is_unknown
+        outcome = "loopback" if partners == [end.host] else "passed" if is_fast_enough else "unmeasured"
     gbps = max((trial.gbps for trial in shown or trials if trial.gbps is not None), default=None)
     return {**_entry(outcome, end, _detail(end, shown) if shown else None), "gbps": gbps, "partners": partners}
 

@@ -1,5 +1,7 @@
 """fabric_traffic, the choice of ports, and what the tools print."""
 
+from dataclasses import replace
+
 import pytest
 
 from ansible_collections.rdma.fabric.plugins.module_utils.tools import perftest
@@ -7,6 +9,7 @@ from ansible_collections.rdma.fabric.plugins.module_utils.traffic.ports import p
 from ansible_collections.rdma.fabric.plugins.plugin_utils.policy.traffic import read_traffic
 from ansible_collections.rdma.fabric.plugins.plugin_utils.reading.entries import BadValue
 from ansible_collections.rdma.fabric.plugins.plugin_utils.traffic import ends, gate, verdict
+from ansible_collections.rdma.fabric.plugins.plugin_utils.traffic.evidence import Evidence, Trial
 
 
 @pytest.mark.parametrize(("value", "enabled"), [(True, True), ("yes", True), ({}, True), (False, False), ("no", False)])
@@ -123,3 +126,11 @@ def test_the_average_is_read_and_only_in_gigabits():
     assert perftest.parse_bandwidth(table) == 0.000432
     assert perftest.parse_bandwidth(table.replace("Gb/", "MB/")) is None
     assert perftest.parse_bandwidth(table.splitlines()[0]) is None
+
+
+@pytest.mark.parametrize(("rate", "outcome"), [(200, "passed"), (None, "unmeasured")])
+def test_a_share_of_an_unknown_rate_is_no_floor_that_was_met(rate, outcome):
+    chosen = choose([port(1, "10.1.0.1/24", rate=rate)], {"bandwidth": "80%"})
+    own = ends.End(**chosen["ends"][0])
+    trial = Trial(client=own, server=replace(own, host="n2"), tool="ib_write_bw", gbps=190)
+    assert [one["outcome"] for one in verdict.result(chosen, Evidence([trial]))] == [outcome]
