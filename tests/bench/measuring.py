@@ -11,8 +11,8 @@ def play_of(action):
 
 
 PING = play_of("ansible.builtin.ping")
-# Turns off the simulator's cache of compiled modules, which real hosts do not have.
-UNCACHED = {"PYTHONPATH": ""}
+# The environment of hosts and controller that turns off the simulator's caches, which real ones do not have.
+UNCACHED = {"PYTHONPATH": "", "SIMULATOR_PACKED_MODULES": ""}
 
 
 class Figure(NamedTuple):
@@ -39,7 +39,7 @@ def checked(result):
 
 def seconds(fleet, playbook, *arguments, **options):
     start = time.monotonic()
-    checked(fleet.play(playbook, *arguments, timeout=3600, **options))
+    checked(fleet.play(playbook, *arguments, timeout=3600, environment=UNCACHED, **options))
     return time.monotonic() - start
 
 

@@ -56,7 +56,7 @@ class Watch:
     @staticmethod
     def _check_burns(host):
         wanted = BOARDS[host.cards[0].family][3]
-        for burn in host.burns:
+        for burn in (burn for burn in host.burns if burn.image_version or burn.ended):  # else it has only just begun
             assert (burn.image_psid, burn.image_version) == (burn.card_psid, wanted), f"wrong image on {host.name}"
         assert len(burnt(host)) <= 1, f"{host.name} was burnt twice"
 

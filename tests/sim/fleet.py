@@ -151,6 +151,8 @@ class Fleet:
         """Return the variables that Ansible needs, besides the inventory, to run against this fleet."""
         return {
             "ANSIBLE_CONNECTION_PLUGINS": str(toolchain.HERE / "connection_plugins"),
+            "ANSIBLE_CALLBACK_PLUGINS": str(toolchain.HERE / "callback_plugins"),
+            "SIMULATOR_PACKED_MODULES": str(toolchain.precompile()),
             "ANSIBLE_HOME": str(self.path / ".ansible"),
             "ANSIBLE_NOCOLOR": "1",
         }

@@ -40,17 +40,23 @@ def preload():
 
 @functools.cache
 def precompile():
-    """Hosts see the simulator's code and the modules' read-only, and would compile them again on every call."""
+    """Hosts see the simulator's code and the modules' read-only, and would compile them again on every call.
+
+    Returns a folder for what Ansible packs from exactly these sources.
+    """
     ours = [HERE.parents[1] / "plugins" / name for name in ("modules", "module_utils")]
     for folder in (HERE, *ours):
         compileall.compile_dir(folder, quiet=2)
     cache = HERE / "site/__pycache__" / sys.implementation.cache_tag
     cache.mkdir(parents=True, exist_ok=True)
     ansibles = Path(importlib.util.find_spec("ansible").origin).with_name("module_utils")
-    for path in (path for folder in (*ours, ansibles) for path in folder.rglob("*.py")):
+    digest = hashlib.sha256(str(ansibles).encode())
+    for path in sorted(path for folder in (*ours, ansibles) for path in folder.rglob("*.py")):
         source = path.read_bytes()
+        digest.update(path.name.encode() + source)
         product = cache / _imp.source_hash(0, source).hex()
         if not product.exists():
             draft = product.with_suffix(f".{os.getpid()}")
             draft.write_bytes(marshal.dumps(compile(source, str(path), "exec", dont_inherit=True)))
             draft.replace(product)
+    return HERE / "__pycache__" / f"packed-{digest.hexdigest()[:12]}"
