@@ -51,7 +51,8 @@ class Trial:
     def __str__(self):
         traits = [self.family, f"activate={self.activate}", *["stateless"] * self.stateless]
         traits += [f"{self.foreign} drained by its owner"] * bool(self.foreign) + ["not repaired"] * (not self.repaired)
-        return f"seed {self.seed}: {self.fault} at {self.phase} on {self.victim} of {len(self.names)} ({', '.join(traits)})"
+        where = f"{self.victim} of {len(self.names)}"
+        return f"seed {self.seed}: {self.fault} at {self.phase} on {where} ({', '.join(traits)})"
 
     def run(self, folder):
         """Raise AssertionError if a promise is broken, or if the fault never struck."""

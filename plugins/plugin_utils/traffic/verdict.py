@@ -40,8 +40,7 @@ _FINDINGS = {
     "unmeasured": (
         "traffic-partial",
         "A port works, and its bandwidth was not measured against the floor.",
-        "Install perftest on the host and on a partner that is as fast, and give both an IPv4 address. "
-        "A port that tells no rate needs its floor in Gb/s.",
+        "The host and a partner as fast need perftest and an IPv4 address, and a port with no rate a floor in Gb/s.",
     ),
     "loopback": (
         "traffic-partial",
