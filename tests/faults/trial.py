@@ -65,7 +65,6 @@ class Trial:
             "fabric_activate": self.activate,
             "fabric_serial": [1],
             "fabric_report_formats": ["json"],
-            "fabric_reboot_timeout": 5 if self.fault == "lost-at-reboot" else 600,
         }
         with cluster(folder, *map(self._host, self.names), **policy) as fleet:
             victim = fleet[self.victim]
@@ -94,7 +93,9 @@ class Trial:
         )
 
     def _troubled_run(self, fleet, victim):
-        run = fleet.start("playbooks/compliance.yml")
+        # A restart that is lost or never begins is waited for to the end.
+        patience = {"fabric_reboot_timeout": 6} if self.phase == "restart" and self.fault != "port-down" else {}
+        run = fleet.start("playbooks/compliance.yml", extra_vars=patience)
         if self.fault in _INTERRUPTIONS:
             while not self._has_reached_phase(run, victim):
                 assert run.running, f"the run ended before the phase:\n{run.output}"
@@ -103,9 +104,6 @@ class Trial:
                 time.sleep(self._random.uniform(0, 0.4))
                 return run.kill(signal.SIGKILL if self.fault == "kill" else signal.SIGINT)
             victim.inject(Fault("ssh", "drop", times=1) if self.fault == "drop" else Fault("ssh", "fail"))
-        if self.fault == "cut-off" and self.phase == "restart":  # rather than wait out fabric_reboot_timeout
-            time.sleep(2)
-            victim.heal()
         return run.wait(1800)
 
     def _has_reached_phase(self, run, victim):
