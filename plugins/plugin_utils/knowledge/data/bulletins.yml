@@ -1,5 +1,5 @@
 ---
-# The vendor's security bulletins on adapter firmware. None lists ConnectX-3 or Connect-IB, which proves nothing of them.
+# The vendor's security bulletins on adapter firmware. None lists ConnectX-3 or Connect-IB, which proves nothing.
 # Fixes are written branch.build. A card on a branch with a fix is judged by that fix; any other by `general_fix`,
 # or, in a family that has only the one branch, by its own. docs/extending.md has the format.
 kind: bulletins
