@@ -46,12 +46,11 @@ lint: ruff mypy ansible-lint docs-lint ## Run ruff, mypy, ansible-lint and antsi
 
 sanity: sanity-newest sanity-oldest ## Run ansible-test sanity, and compile and import host code on Python 3.6
 
-test: blocking-io ## Run every check that needs neither root nor a virtual machine
-	@$(MAKE) $(SIDE_BY_SIDE) $(DEV)/ready $(OLDEST)/ready .build/host-python
-	@$(MAKE) $(SIDE_BY_SIDE) sanity lint test-oldest $(filter-out molecule-vm,$(SCENARIOS))
-	@$(MAKE) pytest
+test: $(DEV)/ready blocking-io ## Run the linters, the sanity tests and all tests but the slow ones
+	@$(MAKE) $(SIDE_BY_SIDE) sanity-newest lint $(filter-out molecule-vm,$(SCENARIOS)) pytest
 
-test-slow: $(DEV)/ready kubernetes ## Run the long tests: whole rollouts, Slurm, Kubernetes and the browser
+test-slow: $(DEV)/ready kubernetes blocking-io ## Run whole rollouts, Slurm, Kubernetes, the browser and the oldest versions
+	@$(MAKE) $(SIDE_BY_SIDE) sanity-oldest test-oldest
 	$(call in,$(DEV)) $(PYTEST) -m slow
 
 test-oldest: $(OLDEST)/ready .build/host-python ## Run the tests marked `oldest` on ansible-core 2.16 and Python 3.6

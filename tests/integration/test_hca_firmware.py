@@ -235,6 +235,7 @@ def test_images_from_the_controller(fleet, tmp_path):
     assert [path.name for path in (tmp_path / "state").iterdir()] == ["diskless"]
 
 
+@pytest.mark.slow
 def test_a_burn_outlives_its_run_and_is_picked_up_once(fleet, tmp_path):
     file = tmp_path / "new.bin"
     file.write_bytes(image())

@@ -85,6 +85,7 @@ def test_collection_from_git_runs_by_name(tmp_path):
     assert_fleet_was_judged(tmp_path)
 
 
+@pytest.mark.slow
 def test_site_playbook_imports_the_installed_collection(home):
     site = home / "site/site.yml"
     site.parent.mkdir()

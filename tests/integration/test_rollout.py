@@ -24,6 +24,7 @@ def assert_changes_nothing(fleet, playbook=COMPLIANCE):
 
 
 @pytest.mark.oldest
+@pytest.mark.slow
 def test_a_canary_goes_first_and_only_hosts_with_work_are_visited(tmp_path):
     with cluster(tmp_path, scenarios.healthy(), node("reset"), node("reboot", "connectx3")) as fleet:
         result = fleet.play(COMPLIANCE)

@@ -35,6 +35,7 @@ def mixed(tmp_path_factory):
         yield fleet, fleet.play("playbooks/verify.yml", "--forks", "1", timeout=900)
 
 
+@pytest.mark.slow
 def test_the_bad_hosts_are_named_and_their_partners_cleared(mixed):
     _fleet, result = mixed
     expected = {"n1": ["passed"], "n2": ["failed"], "n3": ["passed"], "n4": ["slow"], "unplugged": ["down"]}
@@ -45,12 +46,14 @@ def test_the_bad_hosts_are_named_and_their_partners_cleared(mixed):
     assert result.report["hosts"]["n1"]["traffic"][0]["gbps"] == 92.5
 
 
+@pytest.mark.slow
 def test_only_traffic_fails_the_run(mixed):
     _fleet, result = mixed
     assert result.report["hosts"]["n1"]["status"] == "noncompliant"
     assert result.report["offenders"] == ["n2", "n4", "unplugged"]
 
 
+@pytest.mark.slow
 def test_nothing_is_changed_or_left_behind(mixed):
     fleet, _result = mixed
     assert [node.name for node in fleet if node.changes() or not wire.is_quiet(node)] == []

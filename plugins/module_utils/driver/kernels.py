@@ -57,7 +57,7 @@ def _default_entry(machine: Machine, has_bls: bool) -> str:
 
 def _title(machine: Machine, entry: str) -> str:
     """Find an entry by its place in the menu or a submenu, as in 2, "1>2" or "Advanced options>2"."""
-    top, _, inner = entry.partition(">")
+    top, _arrow, inner = entry.partition(">")
     if not _POSITION.fullmatch(inner or top) or entry == "0":
         return ""
     for folder in _GRUB_FOLDERS:

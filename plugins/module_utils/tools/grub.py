@@ -3,7 +3,6 @@
 import re
 from typing import Dict, List, Mapping, NamedTuple, Optional
 
-from ..boot import cmdline
 from ..errors import Refused, Unreadable
 from ..machine import Machine
 
@@ -43,6 +42,8 @@ def read_config(machine: Machine, path: str) -> Config:
 
 
 def parse_config(text: str) -> Config:
+    from ..boot import cmdline  # every audit reads the environment block, and few the menu
+
     items: List[Item] = []
     variables: Dict[str, str] = {}
     entry, position, is_own = Item("the only entry", [], None, True), 0, True
