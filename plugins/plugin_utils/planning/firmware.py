@@ -38,7 +38,7 @@ def plan(case: Case, catalogue: Catalogue) -> Iterator[Change]:
 
 
 def unwanted_image(case: Case, changes: Sequence[Change], device: str | None) -> str | None:
-    """Say why a reset of a card, or with None a restart of the host, would load firmware that must not run."""
+    """Say why, after the changes, a reset of a card or (None) a restart would load firmware that must not run."""
     planned = {change.device: change for change in changes if change.action == "firmware"}
     for adapter in (adapter for adapter in case.adapters if device in (None, adapter["device"])):
         running, stored = (parse_firmware(adapter["firmware"][state]) for state in ("running", "stored"))
@@ -52,6 +52,11 @@ def unwanted_image(case: Case, changes: Sequence[Change], device: str | None) ->
         if errors:
             return f"{loads}, which raises {', '.join(errors)}. Store the wanted image first, with hca_firmware."
     return None
+
+
+def reboot_hazard(case: Case, changes: Sequence[Change]) -> str | None:
+    """Say why a restart right now would load firmware that must not run. A planned burn has yet to replace it."""
+    return unwanted_image(case, [change for change in changes if change.stored or change.blocked], None)
 
 
 def _blocked(adapter: Data, target: Firmware | None, reason: str) -> Change:

@@ -44,7 +44,7 @@ class Assessment:
         entry = self.entries[name] = document.host_entry(record["groups"], policy, case.facts, findings_of(case))
         entry["findings"] += map(as_data, weighed(case, plan.findings))
         entry.update(plan=plan.steps(), pending=plan.pending())
-        entry["reboot_hazard"] = firmware.unwanted_image(case, plan.changes, None)
+        entry["reboot_hazard"] = firmware.reboot_hazard(case, plan.changes)
         if run.info["mode"] == "verify":
             from ..traffic import verdict
 
