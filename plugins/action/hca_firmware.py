@@ -4,6 +4,7 @@
 """Read the task's images on the controller, and hand them to the burn."""
 
 import os
+import time
 from collections.abc import Iterator
 
 from ansible.errors import AnsibleError
@@ -14,12 +15,12 @@ from ..module_utils.firmware import arguments
 from ..module_utils.firmware.arguments import Order
 from ..module_utils.firmware.results import burn_result, task_result
 from ..module_utils.machine import Data
-from ..plugin_utils.burning import BurnOrder, burn, variable
+from ..plugin_utils.burning import burn
 from ..plugin_utils.images.cache import Cache
 from ..plugin_utils.images.catalogue import Source, load_catalogue
 from ..plugin_utils.images.contents import contents_of
-
-_CACHE_DIR = "~/.cache/rdma-fabric"
+from ..plugin_utils.policy.settings import Settings, read_settings
+from ..plugin_utils.reading.documents import plain
 
 
 class ActionModule(ActionBase):
@@ -31,34 +32,29 @@ class ActionModule(ActionBase):
         spec = {name: option for name, option in arguments.SPEC.items() if name != "collected"}
         params = self.validate_argument_spec(spec, **arguments.RULES)[1]  # type: ignore[no-untyped-call]
         try:
-            wanted = arguments.orders_of(params)
+            wanted, folders = arguments.orders_of(params), self._folders(task_vars)
         except FabricError as error:
             return task_result([], []) | {"failed": True, "msg": str(error)}
-        cache_dir = variable(self, task_vars, "fabric_cache_dir") or _CACHE_DIR
-        orders: list[BurnOrder] = []
+        orders: list[Order] = []
         unreadable = []
         for order in wanted:
             try:
-                orders += self._offers(order, cache_dir)
+                orders += self._offers(order, str(folders.cache_dir))
             except (FabricError, AnsibleError) as error:
                 unreadable.append(burn_result([order.device], order.device, failed=True, msg=str(error)))
         if unreadable:  # before any burn: the same card may be named again, with an image that can be read
             return task_result(unreadable, [])
-        return burn(self, task_vars, orders, params["stateless"], params["state_dir"])
+        return burn(self, task_vars, orders, params["stateless"], params["state_dir"] or str(folders.state_dir))
 
-    def _offers(self, order: Order, cache_dir: str) -> Iterator[BurnOrder]:
+    def _folders(self, task_vars: Data) -> Settings:
+        """Read the two variables that this task shares with the playbooks, and no other policy."""
+        given = {name: task_vars.get(name) or None for name in ("fabric_cache_dir", "fabric_state_dir")}
+        return read_settings(plain(self._templar.template(given)), time.time())
+
+    def _offers(self, order: Order, cache_dir: str) -> Iterator[Order]:
         """Offer the card every image in the file; its PSID picks."""
         if order.remote_src:
-            yield BurnOrder(
-                order.device,
-                order.image,
-                order.checksum,
-                order.psid,
-                order.version,
-                order.format,
-                order.allow_downgrade,
-                remote_src=True,
-            )
+            yield order
             return
         path = self._find_needle("files", os.path.expanduser(order.image))  # type: ignore[no-untyped-call]
         digest = contents_of(path, Cache(cache_dir)).sha256
@@ -77,6 +73,6 @@ class ActionModule(ActionBase):
             reasons = [skipped.reason for skipped in catalogue.skipped]
             raise Refused(" ".join([f"{path} has no image that fits the task.", *held[:10], *reasons[:10]]))
         for image in images:
-            yield BurnOrder(
-                order.device, image.path, image.sha256, image.psid, image.version, image.format, order.allow_downgrade
+            yield order._replace(
+                image=image.path, checksum=image.sha256, psid=image.psid, version=image.version, format=image.format
             )

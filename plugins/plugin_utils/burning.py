@@ -5,7 +5,6 @@ import fcntl
 import hashlib
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 from ansible.errors import AnsibleConnectionFailure, AnsibleError
 from ansible.plugins.action import ActionBase
@@ -23,67 +22,26 @@ from .state_dir import host_folder
 _MODULE = "rdma.fabric.hca_firmware"
 
 
-@dataclass(frozen=True)
-class BurnOrder:
-    """An image for a card. Orders with one device are alternatives, of which the card's PSID picks.
-
-    With remote_src, image_path is on the host, which reads PSID and version from a .bin if they are None.
-    """
-
-    device: str
-    image_path: str
-    sha256: str | None
-    psid: str | None
-    version: str | None
-    format: str | None = "bin"
-    allow_downgrade: bool = False
-    remote_src: bool = False
-
-
-def burn(
-    action: ActionBase,
-    task_vars: Data,
-    orders: Iterable[BurnOrder],
-    stateless: bool | None = None,
-    state_dir: str | None = None,
-) -> Data:
+def burn(action: ActionBase, task_vars: Data, orders: Iterable[Order], stateless: bool | None, state_dir: str) -> Data:
     """Return hca_firmware's result. With no orders, only pick up what earlier runs left on the host.
 
+    Orders with one device are alternatives, of which the card's PSID picks.
     A lost connection raises AnsibleConnectionFailure; a burn that has begun goes on.
     """
-    folder = host_folder(state_dir or variable(action, task_vars, "fabric_state_dir"), task_vars["inventory_hostname"])
-    visit = _Visit(action, task_vars, stateless, folder)
+    calls = _Calls(action, task_vars, stateless, host_folder(state_dir, task_vars["inventory_hostname"]))
     had_folder = bool(action._connection._shell.tmpdir)
     try:
-        visit.ask([_as_option(order) for order in orders])
-        awaited = [card["awaits"] for card in visit.cards if card.get("awaits")]
+        calls.ask([order._asdict() for order in orders])
+        awaited = [card["awaits"] for card in calls.cards if card.get("awaits")]
         if awaited:
-            visit.ask(_send(action, awaited))
+            calls.ask(_send(action, awaited))
     except AnsibleConnectionFailure:
         raise
     except (FabricError, AnsibleError) as error:
-        visit.errors.append(str(error))
+        calls.errors.append(str(error))
     if not had_folder:
         action._remove_tmp_path(action._connection._shell.tmpdir)
-    return visit.result()
-
-
-def variable(action: ActionBase, task_vars: Data, name: str) -> str | None:
-    value = task_vars.get(name)
-    return str(action._templar.template(value)) if value else None
-
-
-def _as_option(order: BurnOrder) -> Data:
-    return Order(
-        device=order.device,
-        image=os.fspath(order.image_path),
-        checksum=order.sha256,
-        psid=order.psid,
-        version=order.version,
-        format=order.format,
-        allow_downgrade=order.allow_downgrade,
-        remote_src=order.remote_src,
-    )._asdict()
+    return calls.result()
 
 
 def _send(action: ActionBase, orders: Sequence[Data]) -> list[Data]:
@@ -102,7 +60,7 @@ def _send(action: ActionBase, orders: Sequence[Data]) -> list[Data]:
     return sent
 
 
-class _Visit:
+class _Calls:
     """The calls of the module on one host, and what they have told so far."""
 
     def __init__(self, action: ActionBase, task_vars: Data, stateless: bool | None, folder: str) -> None:

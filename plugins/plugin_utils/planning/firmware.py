@@ -152,8 +152,8 @@ def burn(case: Case, adapter: Data, target: Firmware, image: Image | None, allow
         return replace(change, blocked=reason, details={**change.details, "image": None})
     order = {
         "device": adapter["device"],
-        "image_path": image.path,
-        "sha256": image.sha256,
+        "image": image.path,
+        "checksum": image.sha256,
         "psid": image.psid,
         "version": image.version,
         "format": image.format,

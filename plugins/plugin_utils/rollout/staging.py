@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from ...module_utils.errors import FabricError
+from ...module_utils.firmware.arguments import Order
 from ...module_utils.machine import Data
 from .. import burning, observing
 from ..planning.changes import Change
@@ -13,7 +14,7 @@ from .patient import Patient
 
 
 def _firmware(patient: Patient, changes: Sequence[Change]) -> Data:
-    orders = [burning.BurnOrder(**change.order) for change in changes]
+    orders = [Order(**change.order) for change in changes]
     state_dir = str(patient.run.settings.state_dir)
     result = burning.burn(patient.action, patient.task_vars, orders, patient.record["stateless"], state_dir)
     patient.absorb(result)

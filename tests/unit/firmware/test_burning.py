@@ -5,15 +5,17 @@ from unittest import mock
 import pytest
 from ansible.errors import AnsibleConnectionFailure
 
+from ansible_collections.rdma.fabric.plugins.action import hca_firmware
+from ansible_collections.rdma.fabric.plugins.module_utils.firmware.arguments import Order
 from ansible_collections.rdma.fabric.plugins.module_utils.firmware.results import burn_result, task_result
-from ansible_collections.rdma.fabric.plugins.plugin_utils.burning import BurnOrder, burn
+from ansible_collections.rdma.fabric.plugins.plugin_utils.burning import burn
 from ansible_collections.rdma.fabric.plugins.plugin_utils.state_dir import host_folder
 
 HOST = {"inventory_hostname": "node"}
 
 
 def order(device, image):
-    return BurnOrder(device, f"/srv/{image}", image * 64, "TST_1", "16.35.4030")
+    return Order(device, f"/srv/{image}", image * 64, "TST_1", "16.35.4030", "bin", False, False)
 
 
 def action_with(module):
@@ -36,21 +38,21 @@ def host_that_stores(*stored):
 
 def test_each_image_that_is_needed_is_sent_once():
     action = action_with(host_that_stores("d"))
-    result = burn(action, HOST, [order("a", "1"), order("b", "1"), order("c", "2"), order("d", "3")])
+    result = burn(action, HOST, [order("a", "1"), order("b", "1"), order("c", "2"), order("d", "3")], None, "/state")
     assert [call.args[0] for call in action._transfer_file.call_args_list] == ["/srv/1", "/srv/2"]
     assert [card["changed"] for card in result["cards"]] == [True, True, True, False] and not result["failed"]
 
 
 def test_a_host_that_needs_nothing_costs_one_call():
     action = action_with(host_that_stores("a"))
-    assert not burn(action, HOST, [order("a", "1")])["changed"]
+    assert not burn(action, HOST, [order("a", "1")], None, "/state")["changed"]
     assert action._execute_module.call_count == 1 and not action._transfer_file.called
 
 
 def test_a_module_that_dies_fails_the_task_and_keeps_what_is_known():
     first = host_that_stores("b")
     action = action_with(lambda given: {"msg": "out of memory"} if given["cards"][0]["remote_src"] else first(given))
-    result = burn(action, HOST, [order("a", "1"), order("b", "1")])
+    result = burn(action, HOST, [order("a", "1"), order("b", "1")], None, "/state")
     assert result["failed"] and "out of memory" in result["msg"]
     assert [card["failed"] for card in result["cards"]] == [True, False]
 
@@ -62,12 +64,21 @@ def test_a_stateless_outcome_is_journalled_once_and_forgotten_only_then(tmp_path
     module = mock.Mock(side_effect=[report, report, AnsibleConnectionFailure("lost"), report, task_result([], [])])
 
     (tmp_path / "file").touch()
-    assert "Mend fabric_state_dir" in burn(action_with(module), HOST, [], state_dir=str(tmp_path / "file"))["msg"]
+    assert "Mend fabric_state_dir" in burn(action_with(module), HOST, [], None, str(tmp_path / "file"))["msg"]
     with pytest.raises(AnsibleConnectionFailure):
-        burn(action_with(module), HOST, [], state_dir=str(tmp_path))
-    assert burn(action_with(module), HOST, [], state_dir=str(tmp_path))["journal"] == [entry]
+        burn(action_with(module), HOST, [], None, str(tmp_path))
+    assert burn(action_with(module), HOST, [], None, str(tmp_path))["journal"] == [entry]
     assert module.call_args.args[0]["collected"] == ["7"]
     assert len((tmp_path / "node/journal.jsonl").read_text().splitlines()) == 1
+
+
+@pytest.mark.parametrize("given", [{}, {"fabric_cache_dir": ""}, {"fabric_serial": "not this task's"}])
+def test_the_task_alone_has_the_folders_of_the_playbooks(given, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", "/caches")
+    monkeypatch.chdir(tmp_path)
+    action = mock.Mock(**{"_templar.template": lambda value: value})
+    folders = hca_firmware.ActionModule._folders(action, given)
+    assert (str(folders.cache_dir), folders.state_dir) == ("/caches/rdma-fabric", tmp_path / "fabric-state")
 
 
 @pytest.mark.parametrize(("host", "folder"), [("a.b", "a.b"), ("..", "%2E%2E"), ("../x", "..%2Fx")])
