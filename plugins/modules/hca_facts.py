@@ -119,6 +119,7 @@ import json
 
 from ansible.module_utils.basic import AnsibleModule
 
+from ..module_utils import quick_start  # noqa: F401  # pylint: disable=unused-import
 from ..module_utils.boundary import finish
 from ..module_utils.facts import host
 from ..module_utils.live import DEFAULT_TIME_LIMIT, LiveMachine

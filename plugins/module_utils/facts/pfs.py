@@ -1,12 +1,14 @@
 """One physical function: first what the kernel remembers of it, then its links and VFs."""
 
-from typing import Dict, List, NamedTuple, Optional
+from typing import TYPE_CHECKING, Dict, List, NamedTuple, Optional
 
 from ..errors import Unreadable
 from ..machine import Data, Machine
-from ..tools import ip
-from . import netdevs, pci, rdma, vfs
+from . import netdevs, pci, rdma
 from .survey import Survey
+
+if TYPE_CHECKING:
+    from ..tools import ip
 
 _MOST_PHYSICAL_PORTS = 2
 
@@ -81,12 +83,16 @@ def examine(survey: Survey, pf: Pf, owners: Dict[str, Optional[str]]) -> None:
                 port["mac"] = link.permanent_mac
             settings = settings or (link.vfs if link else {})  # both ports of a ConnectX-3 list all VFs
     if has_vfs:
+        from . import vfs
+
         pf.vfs.extend(vfs.of_pf(survey, pf.facts, settings, owners))
     if 0 < len(settings) < len(pf.vfs):  # the list must fit into one netlink attribute
         survey.note("ip", address, Unreadable(Unreadable.FAILED, f"ip listed {len(settings)} of {len(pf.vfs)} VFs"))
 
 
-def _link(survey: Survey, address: str, netdev: str) -> Optional[ip.Link]:
+def _link(survey: Survey, address: str, netdev: str) -> Optional["ip.Link"]:
+    from ..tools import ip
+
     return survey.attempt("ip", address, lambda: ip.link(survey.machine, netdev))
 
 

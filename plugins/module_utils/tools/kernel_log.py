@@ -7,6 +7,7 @@ from typing import Dict, Iterator, List, NamedTuple, Optional, Sequence
 from ..addresses import spell_pci
 from ..errors import Unreadable
 from ..machine import Machine, Output
+from ..patterns import required_text
 
 THIS_BOOT, LAST_BOOT = "0", "-1"
 MOST_JOURNAL_LINES = 200_000
@@ -62,6 +63,8 @@ def search(text: str, signatures: Sequence[str]) -> List[Sighting]:
 
 
 def _matching_lines(text: str, signature: str) -> Iterator[str]:
+    if required_text(signature) not in text:  # many times quicker than compiling and searching
+        return
     pattern = re.compile(signature, re.MULTILINE)
     match = pattern.search(text)
     while match:

@@ -1,0 +1,19 @@
+import subprocess
+import sys
+import zipfile
+
+from tests.sim.rootfs import REPOSITORY
+
+
+def test_each_file_of_a_packed_module_is_compiled_once(tmp_path):
+    with zipfile.ZipFile(tmp_path / "packed.zip", "w") as packed:
+        packed.write(REPOSITORY / "plugins/module_utils/quick_start.py", "quick_start.py")
+        packed.writestr("first.py", "import second")
+        packed.writestr("second.py", "")
+    code = (
+        "import sys; sys.path.insert(0, 'packed.zip'); import quick_start\n"
+        "sys.addaudithook(lambda event, details: event == 'compile' and print(details[1]))\n"
+        "import first"
+    )
+    compiled = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert compiled.stdout.split() == ["packed.zip/first.py", "packed.zip/second.py"]
