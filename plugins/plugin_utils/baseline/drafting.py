@@ -61,7 +61,13 @@ TOPICS = (
         sriov.check,
     ),
     Topic("iommu", "The IOMMU mode.", proposals.iommu, kernel_args.check, is_list=False),
-    Topic("kernel_args", "Kernel arguments that bear on the cards.", proposals.kernel_args, kernel_args.check, False),
+    Topic(
+        "kernel_args",
+        "Kernel arguments that bear on the cards.",
+        proposals.kernel_args,
+        kernel_args.check,
+        is_list=False,
+    ),
 )
 
 

@@ -6,17 +6,22 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from ...module_utils.machine import Data
+from .changes import Change
 from .waves import Visit
 
 
-def image_key(psid: str | None, version: str | None) -> str:
+def _image(psid: str | None, version: str | None) -> str:
     return f"{psid} {version}"
+
+
+def image_of(burn: Change) -> str:
+    return _image(burn.details["psid"], burn.new)
 
 
 def images_of(facts: Data | None, state: str) -> list[str]:
     """List the images that a host's cards are running, or have stored."""
     adapters = facts["adapters"] if facts else []
-    return [image_key(adapter["psid"], adapter["firmware"][state]) for adapter in adapters if not adapter["virtual"]]
+    return [_image(adapter["psid"], adapter["firmware"][state]) for adapter in adapters if not adapter["virtual"]]
 
 
 class Canaries:

@@ -65,3 +65,11 @@ def open_outage(case: Case) -> Outage | None:
             tried = [*outage.tried, *entry.get("changes", [])]
             outage = Outage(outage.before, True, entry.get("reason", outage.failure), tried)
     return outage
+
+
+def binding_outage(case: Case) -> Outage | None:
+    """Return an earlier outage whose verification the host has yet to pass, unless the site has let it off."""
+    outage = open_outage(case)
+    state = case.scheduler_state or {}
+    released = case.policy.forget_failures or (outage and outage.failure and state.get("known") and not state["mark"])
+    return outage if outage and outage.disturbed and not released else None

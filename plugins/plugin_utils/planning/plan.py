@@ -41,6 +41,9 @@ class Plan:
     def pending(self) -> list[Data]:
         return [change.step() for change in self.changes if change.stored]
 
+    def burns(self) -> list[Change]:
+        return [change for change in self.changes if change.action == "firmware"]
+
     def to_make(self, *phases: str) -> list[Change]:
         return [change for change in self.changes if change.phase in phases and not (change.blocked or change.stored)]
 
@@ -108,16 +111,8 @@ def _without_stranded(case: Case, plan: Plan, drained: bool) -> Plan:
     return replace(plan, changes=changes, activations=activation.plan(case, changes, drained))
 
 
-def binding_outage(case: Case) -> history.Outage | None:
-    """Return an earlier outage whose verification the host has yet to pass, unless the site has let it off."""
-    outage = history.open_outage(case)
-    state = case.scheduler_state or {}
-    released = case.policy.forget_failures or (outage and outage.failure and state.get("known") and not state["mark"])
-    return outage if outage and outage.disturbed and not released else None
-
-
 def _with_resume(case: Case, plan: Plan) -> Plan:
-    outage, binding = history.open_outage(case), binding_outage(case)
+    outage, binding = history.open_outage(case), history.binding_outage(case)
     mark = (case.scheduler_state or {}).get("mark")
     if not outage and mark not in ("ours", "held"):
         return plan

@@ -10,6 +10,7 @@ from ..checks import advisories
 from ..checks.hardware import is_active
 from ..judge import is_error, weighed
 from .changes import Change
+from .history import mention
 
 
 def baseline(case: Case, changes: Sequence[Change] = ()) -> Data:
@@ -53,8 +54,8 @@ def not_in_effect(changes: Sequence[Change], activated: Sequence[Sequence[str | 
     subjects = [(action, device) for action, device, _new in activated]
     left = [change for change in changes if (change.action, change.device) in subjects]
     # A blocked change to something else was no part of it, like an IOMMU mode that waits for the BIOS.
-    mentions = [list(mention) for mention in activated]
-    left = [one for one in left if not (one.blocked and one.new) or [one.action, one.device, one.new] in mentions]
+    mentions = list(map(list, activated))
+    left = [one for one in left if not (one.blocked and one.new) or mention(one) in mentions]
     return [f"{' '.join(filter(None, (one.action, one.device)))} is {one.old}, not {one.new}" for one in left]
 
 

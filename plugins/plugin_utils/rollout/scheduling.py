@@ -13,11 +13,12 @@ from ...module_utils.live import LiveMachine
 from ...module_utils.machine import Data
 from ...module_utils.process import find_program
 from ...module_utils.schedulers import fleet, service
+from ...module_utils.tools import kubectl, slurm
 from .. import observing
 from ..policy.host import Policy
 from ..run.state import OBSERVATIONS, RUN, Run
 
-_PROGRAMS = {"slurm": "scontrol", "kubernetes": "kubectl"}
+_PROGRAMS = {"slurm": slurm.PROGRAM, "kubernetes": kubectl.PROGRAM}
 _CONTROLLER = ("localhost", "127.0.0.1")
 
 

@@ -11,7 +11,7 @@ from ...module_utils.machine import Data
 from .. import observing
 from ..planning import history, verification
 from ..planning.changes import DRAINED, EARLY
-from ..planning.plan import Plan, binding_outage
+from ..planning.plan import Plan
 from ..reports.summary import spell_step
 from ..run.preview import preview
 from ..run.state import OFFENCES, RUN
@@ -55,7 +55,7 @@ def _make(patient: Patient, plan: Plan) -> None:
 def _begin_outage(patient: Patient, plan: Plan) -> Data:
     """Journal what the host has, before the drain: a run that is killed from here on leaves a trace to follow."""
     case = patient.last_seen()
-    outage, binding = history.open_outage(case), binding_outage(case)
+    outage, binding = history.open_outage(case), history.binding_outage(case)
     disturbed = bool(outage and outage.disturbed) or (case.scheduler_state or {}).get("mark") == "held"
     before = binding.before if binding else verification.baseline(case, plan.changes)
     if not binding:

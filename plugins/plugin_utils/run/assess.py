@@ -24,6 +24,8 @@ _NEVER_OBSERVED = {
 
 
 class Assessment:
+    """Each host's entry in the report and, if it could be observed, its case and plan."""
+
     def __init__(self, run: Run) -> None:
         self._run = run
         self.entries: dict[str, Data] = {}
@@ -64,15 +66,14 @@ class Assessment:
         if all(step["blocked"] for step in entry["plan"]):
             return None
         activated = plan.activated()
-        burns = [one for one in plan.changes if one.action == "firmware" and not one.blocked]
-        burns = [one for one in burns if one in activated or not one.stored]
-        images = {burn.device: canaries.image_key(burn.details["psid"], burn.new) for burn in burns}
-        run = {images[burn.device] for burn in burns if burn in activated}
+        burns = [burn for burn in plan.burns() if not burn.blocked and (burn in activated or not burn.stored)]
+        images = set(map(canaries.image_of, burns))
+        loaded = {canaries.image_of(burn) for burn in burns if burn in activated}
         return Visit(
             host=name,
             groups=entry["groups"],
-            images=sorted(set(images.values())),
-            only_staged=sorted(set(images.values()) - run),
+            images=sorted(images),
+            only_staged=sorted(images - loaded),
             outage=plan.needs_outage,
             busy=bool((case.scheduler_state or {}).get("busy")),
             already_out=plan.resume is not None,
@@ -96,17 +97,30 @@ def assess(run: Run, earlier: Data) -> Data:
     if guards_images:
         _withhold_unprovable(run, assessment, proof)
     reviewed.refuse_changed(assessment.entries, run.spool.read(RUN, "reviewed"))
-    standing = _standing(run, assessment, hosts, states)
-    fleet = waves.Fleet(standing["size"], standing["absent"], standing["out"])
+    absences = _absences(run, assessment, hosts, states)
+    fleet = waves.Fleet(absences["size"], absences["absent"], absences["out"])
     arranged = waves.arrange(assessment.visits(), run.settings, fleet, proof["holders"] if guards_images else {})
+    _store_waves(run, assessment, arranged, states)
+    run.spool.write(RUN, "fleet", {**absences, **proof, "guards_images": guards_images})
+    _note_planned(run, hosts)
     names = [[visit.host for visit in wave] for wave in arranged]
+    catalogues = (run.catalogue(case.policy) for case in assessment.cases.values())
+    skipped = {one.origin: asdict(one) for catalogue in dict.fromkeys(catalogues) for one in catalogue.skipped}
+    return {**earlier, "hosts": hosts, "waves": earlier["waves"] + names, "skipped_images": list(skipped.values())}
+
+
+def _store_waves(run: Run, assessment: Assessment, arranged: list[list[Visit]], states: dict[str, Data]) -> None:
+    """A snapshot has its place in the report's waves, and is never visited."""
     live = [[visit for visit in wave if not run.host(visit.host)["snapshot"]] for wave in arranged]
     for visit in (visit for wave in live for visit in wave):
-        listed = [[*key, reason] for key, reason in assessment.vetoes[visit.host].items()]
-        work = {"steps": hosts[visit.host]["plan"], "vetoes": listed, "scheduler_state": states.get(visit.host)}
-        run.spool.write(PLANS, visit.host, {**work, "visit": asdict(visit)})
+        name = visit.host
+        vetoes = [[*key, reason] for key, reason in assessment.vetoes[name].items()]
+        work = {"steps": assessment.entries[name]["plan"], "vetoes": vetoes, "scheduler_state": states.get(name)}
+        run.spool.write(PLANS, name, {**work, "visit": asdict(visit)})
     run.spool.write(RUN, "waves", [[visit.host for visit in wave] for wave in live if wave])
-    run.spool.write(RUN, "fleet", {**standing, **proof, "guards_images": guards_images})
+
+
+def _note_planned(run: Run, hosts: dict[str, Data]) -> None:
     planned = [name for name in run.hosts if hosts[name]["plan"]]
     run.spool.write(RUN, "planned", planned)
     for name in planned:
@@ -114,9 +128,6 @@ def assess(run: Run, earlier: Data) -> Data:
             run.spool.write(RUN, f"plan {name}", hosts[name]["plan"])
         elif run.info["acts"] and run.host(name)["snapshot"]:
             hosts[name]["outcome"] = {"state": "skipped", "phase": None, "reason": "a snapshot cannot be changed"}
-    catalogues = (run.catalogue(case.policy) for case in assessment.cases.values())
-    skipped = {one.origin: asdict(one) for catalogue in dict.fromkeys(catalogues) for one in catalogue.skipped}
-    return {**earlier, "hosts": hosts, "waves": earlier["waves"] + names, "skipped_images": list(skipped.values())}
 
 
 def _proof(assessment: Assessment, hosts: dict[str, Data]) -> Data:
@@ -147,14 +158,13 @@ def _withhold_unprovable(run: Run, assessment: Assessment, proof: Data) -> None:
     guard = canaries.Canaries(proven, proof["holders"], waves.wave_size(run.settings, 0, len(visits)))
     for visit in visits:
         refusals = guard.refusals(visit)
-        burns = (change for change in assessment.plans[visit.host].changes if change.action == "firmware")
-        images = {burn.device: canaries.image_key(burn.details["psid"], burn.new) for burn in burns}
+        images = {burn.device: canaries.image_of(burn) for burn in assessment.plans[visit.host].burns()}
         assessment.veto(
             visit.host, {("firmware", card): refusals[key] for card, key in images.items() if key in refusals}
         )
 
 
-def _standing(run: Run, assessment: Assessment, hosts: dict[str, Data], states: dict[str, Data]) -> Data:
+def _absences(run: Run, assessment: Assessment, hosts: dict[str, Data], states: dict[str, Data]) -> Data:
     """Name the hosts that are out of service before the first wave, and those that have failed in earlier batches."""
     earlier = run.spool.read(RUN, "fleet") or {"failed": [], "held": [], "out": []}
     unreachable = [name for name, host in hosts.items() if not host["facts"]]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import partial
 
 from ansible.plugins.action import ActionBase
@@ -15,9 +14,10 @@ from ..case import Case
 from ..reading.entries import at
 from ..reports.ranges import fold
 from ..reports.text import counted, printable
+from .conclude import leave_summary
 from .observe import observe
-from .state import OBSERVATIONS, PROCESS, RUN, Run
-from .terminal import show
+from .state import OBSERVATIONS, Run
+from .steps import Step
 
 _TOPICS = ("nvconfig", "sriov", "boot", "driver_files", "usage")
 
@@ -70,17 +70,14 @@ def _announce(run: Run, outcome: str, draft: drafting.Draft) -> None:
     if unstated:
         lines.append((f"  Left open in part or whole; its comments say why: {', '.join(unstated)}", "warning"))
     lines += [(f"  Still found: {rule} on {fold(hosts, 60)}", "warning") for rule, hosts in draft.findings.items()]
-    lines = [(printable(text), tone) for text, tone in lines]
-    run.spool.write(RUN, "summary", lines)
-    if not run.spool.read(PROCESS, "callback"):  # else it is shown last, after Ansible's recap
-        show(lines)
+    leave_summary(run, [(printable(text), tone) for text, tone in lines], final=True)
 
 
 def _has_holes(statements: list[drafting.Statement]) -> bool:
     return any(statement.note.strip() and not statement.holds for statement in statements)
 
 
-STEPS: dict[str, Callable[[ActionBase, Data, Data], Data]] = {
+STEPS: dict[str, Step] = {
     "guard": guard,
     "observe": partial(observe, topics=_TOPICS),
     "write": write,

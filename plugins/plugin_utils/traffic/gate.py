@@ -12,7 +12,6 @@ from ...module_utils.errors import FabricError
 from ...module_utils.machine import Data
 from ..judge import is_error, weighed
 from ..planning import history
-from ..planning.plan import binding_outage
 from ..policy.traffic import Traffic
 from ..rollout.patient import Patient
 from . import surveys, verdict
@@ -34,7 +33,7 @@ def before(action: ActionBase, task_vars: Data, _arguments: Data) -> Data:
     if not traffic:
         return {}
     case = patient.last_seen()
-    ends = owed(case.journal) if binding_outage(case) else None
+    ends = owed(case.journal) if history.binding_outage(case) else None
     if ends is None:
         ends = surveys.take(action, task_vars, patient.run, patient.name, traffic)["ends"]
         try:

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 from ansible.plugins.action import ActionBase
 
 from ...module_utils.machine import Data
 from ..run.state import OBSERVATIONS, Run
+from ..run.steps import Step
 from . import gate, rounds, surveys, turns
 from .turns import Turn
 
@@ -35,7 +34,7 @@ def _pair(action: ActionBase, _task_vars: Data, _arguments: Data) -> Data:
     return {}
 
 
-STEPS: dict[str, Callable[[ActionBase, Data, Data], Data]] = {
+STEPS: dict[str, Step] = {
     "open": _open,
     "enrol": _enrol,
     "pair": _pair,

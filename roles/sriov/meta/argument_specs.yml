@@ -5,6 +5,7 @@ argument_specs:
     description:
       - Brings each PF that O(fabric_sriov) selects to its entry. A VF that is in use is left as it is.
       - Stores the firmware settings that a count needs, and neither resets nor reboots.
+    author: rdma.fabric maintainers
     options:
       fabric_sriov:
         description:
