@@ -9,8 +9,10 @@ _NAME = re.compile(r"([A-Z]\w*)(?:\[(\d{1,5})\])?", re.ASCII)
 _WORD = re.compile(r"\w[\w.:+-]*", re.ASCII)
 _PRINTED = re.compile(r"(.*)\((\d{1,40})\)", re.ASCII)
 _NUMBER = re.compile(r"0X[0-9A-F]{1,1024}|\d{1,40}", re.ASCII)
+_BARE_HEX = re.compile(r"[0-9A-F]{1,8}", re.ASCII)
 _ARRAY = re.compile(r"Array\[(\d{1,9})\.\.(\d{1,9})\]", re.ASCII)
 _BOOLEANS = {"TRUE": 1, "FALSE": 0}
+_LONGEST_HEX = 8  # characters, among which older releases count the 0x
 
 
 class _Value(NamedTuple):
@@ -28,15 +30,26 @@ def _value(given: Any) -> _Value:
     return _Value(text, _BOOLEANS.get(text))
 
 
+def _is_hex(printed: Optional[str]) -> bool:
+    return (printed or "").startswith("0x")
+
+
+def _value_for(wanted: Any, printed: Optional[str]) -> _Value:
+    """Read a value for a setting that is printed so. If that is in hexadecimal, FF is a number."""
+    value = _value(wanted)
+    is_number = value.number is None and _is_hex(printed) and _BARE_HEX.fullmatch(value.name)
+    return value._replace(number=int(value.name, 16)) if is_number else value
+
+
 def same(wanted: Any, printed: Optional[str]) -> bool:
     if printed is None:
         return False
-    ours, theirs = _value(wanted), _value(printed)
+    ours, theirs = _value_for(wanted, printed), _value(printed)
     return ours.name == theirs.name if ours.number is None else ours.number == theirs.number
 
 
 def spell_value(wanted: Any) -> str:
-    """Return a value as mstconfig takes it, which is never as it prints it."""
+    """Return a value as a name or a decimal number. mstconfig does not take it as it prints it."""
     value = _value(wanted)
     return value.name if value.number is None else str(value.number)
 
@@ -51,13 +64,22 @@ def _spell_name(name: str) -> str:
 
 
 class Difference(NamedTuple):
-    """A setting that is not as wanted. `wanted` is spelled for mstconfig; the card's values are as it prints them."""
+    """A setting that is not as wanted. The card's values are as mstconfig prints them."""
 
     name: str
     wanted: str
     current: Optional[str]
     next_boot: Optional[str]
     problem: Optional[str] = None
+
+    @property
+    def argument(self) -> str:
+        """The wanted value for `mstconfig set`. Where it prints hexadecimal it reads that too, and takes 16 for 22."""
+        number = _value_for(self.wanted, self.next_boot).number
+        if number is None or not _is_hex(self.next_boot):
+            return self.wanted
+        marked = f"0x{number:X}"
+        return marked if len(marked) <= _LONGEST_HEX else marked[2:]
 
     @property
     def unread(self) -> bool:

@@ -73,7 +73,7 @@ cards:
       description: The card's lowest PCI function, or the name as given if it names no card or a busy one.
       type: str
     changed:
-      description: Whether the card was reset.
+      description: Whether the card was reset, or lost its VFs to a reset that the tool then declined.
       type: bool
     failed:
       description: Whether RV(cards[].outcome) is V(failed).

@@ -63,6 +63,13 @@ def test_settings_are_written_together_and_pending_until_a_reset(fleet):
     assert configure(node, wanted)["cards"][0]["activation"] == "none"
 
 
+def test_a_hexadecimal_setting_gets_the_number_that_was_meant(fleet):
+    node = fleet.add(Host("node", [Card("connectx7", nvconfig={f"MODULE_SPLIT_M0[{at}]": 0 for at in range(8)})]))
+    result = configure(node, {"MODULE_SPLIT_M0[0]": 16, "MODULE_SPLIT_M0[1]": "FF"})
+    assert not result["failed"], result["msg"]
+    assert [node.cards[0].next_nvconfig[f"MODULE_SPLIT_M0[{index}]"] for index in (0, 1)] == [16, 255]
+
+
 def test_a_pending_element_of_an_array_is_reset_for(fleet):
     node = fleet.add(Host("node", [Card("connectx5")]))
     configure(node, {"HOST_CHAINING_DESCRIPTORS[3]": 9})
@@ -147,6 +154,27 @@ def test_devlink_serves_where_mstfwreset_cannot(fleet, host):
     assert outcomes(reset(node)) == [("activated", None), ("left-pending", "reboot")]
     assert node.changes()[0] == f"devlink dev reload pci/{FIRST} action fw_activate"
     assert [card.firmware for card in node.cards] == [NEW, OLD]
+
+
+@pytest.mark.parametrize("host", [{"lockdown": "integrity"}, {"without": ["mstfwreset"]}])
+def test_devlink_is_no_way_to_a_full_reset(fleet, host):
+    node = fleet.add(Host("node", [Card("connectx4lx", "14.28.2006", stored="14.30.1004")], **host))
+    assert outcomes(reset(node)) == [("left-pending", "reboot")] and node.changes() == []
+
+
+def test_a_hot_reset_is_never_asked_for(fleet):
+    node = fleet.add(Host("node", [Card("connectx7", reset_syncs=[2])], tool_version="4.36.0"))
+    assert outcomes(reset(node, force=True)) == [("left-pending", "reboot")] and node.changes() == []
+
+
+def test_a_declined_reset_tells_of_the_vfs_that_it_cost(fleet):
+    node = fleet.add(Host("node", [pending(vfs=2, reset_handshake_stuck=True), pending(reset_handshake_stuck=True)]))
+    result = reset(node, allow_disruption=True)
+    assert outcomes(result) == [("left-pending", "reboot")] * 2 and node.cards[0].pfs[0].vfs == []
+    assert [(card["changed"], "deleted 2 VFs" in card["msg"]) for card in result["cards"]] == [
+        (True,) * 2,
+        (False,) * 2,
+    ]
 
 
 def test_a_card_in_use_needs_consent(fleet):

@@ -168,6 +168,20 @@ def test_downgrades_secure_cards_and_encrypted_images(fleet):
     assert [(bool(one["backup"]), one["image_verified"]) for one in result["journal"]] == [(True, True), (False, False)]
 
 
+def test_the_yes_to_a_downgrade_passes_over_the_question_about_the_rom(fleet):
+    node = fleet.add(Host("node", [Card("connectx3", "2.42.5000", psid=PSID, separate_rom=True)]))
+    result = burn(node, order(node, FIRST, image("2.40.7000", layout="FS2"), allow_downgrade=True))
+    assert stored(node) == ["2.40.7000"] and node.burns[-1].flags == [], result["msg"]
+
+
+def test_a_burn_that_asks_for_a_power_cycle_is_believed(fleet):
+    node = fleet.add(Host("node", [cx5(fw_ctrl=False, firmware_needs_power_cycle=True)]))
+    for changed in (True, False):
+        [card] = burn(node, order(node, FIRST, image()))["cards"]
+        assert (card["changed"], card["activation"]) == (changed, "power-cycle") and "Power-cycle" in card["msg"]
+    assert node.module("hca_reset", {"devices": [FIRST]})["cards"][0]["needs"] == "power-cycle" and node.resets == []
+
+
 def test_success_is_the_status_and_a_fresh_query(fleet):
     faults = [
         Fault("mstflint", "no-effect", match="burn " + FIRST),

@@ -85,6 +85,7 @@ SETTINGS = {
     "INTERNAL_CPU_MODEL": (1, {0: "SEPARATED_HOST", 1: "EMBEDDED_CPU"}),
     "INTERNAL_CPU_OFFLOAD_ENGINE": (0, {0: "ENABLED", 1: "DISABLED"}),
 }
+HEXADECIMAL_SETTINGS = ("MODULE_SPLIT",)  # of the type BINARY in the tool's database
 CONNECTX3_SETTINGS = ("SRIOV_EN", "NUM_OF_VFS", "LINK_TYPE_P1", "LINK_TYPE_P2")
 
 # rate in Gb/s: lanes and name, as sysfs spells them

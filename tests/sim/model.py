@@ -89,11 +89,13 @@ class Card(Record):
     vpi = None  # has LINK_TYPE settings; by default, InfiniBand cards do
     reset_levels = [3, 4]
     reset_syncs = None  # the first is the default
+    reset_handshake_stuck = False  # left by a reset that was cut short
     multi_host = False
     bluefield_mode = "dpu"  # or nic
     restricted = False  # a BlueField whose Arm side has restricted this host
     reactivation = True  # whether the firmware supports `ir`
-    firmware_needs_power_cycle = False
+    firmware_needs_power_cycle = False  # without fw_ctrl, the burn warns of it
+    separate_rom = False  # an old ConnectX-3, whose burn first asks which expansion ROM to keep
     failsafe = True  # else even a plain burn asks whether to go on without
     burn_seconds = 0
     burning = None  # the start of the burn that holds the flash semaphore

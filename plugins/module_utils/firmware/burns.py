@@ -8,7 +8,7 @@ from ..errors import FabricError
 from ..live import LiveMachine
 from ..machine import Data
 from ..versions import numbers
-from . import flash, gates, orders, records, targets
+from . import flash, orders, pending, records, targets
 from .arguments import Order
 from .detached import Worker
 from .records import Record
@@ -72,8 +72,10 @@ class _Burns:
         host, firmware = self._claim.system, target.adapter["firmware"]
         targets.check_ownership(self._machine, target, host)
         order = orders.choose(self._machine, target, host, wanted)
-        activation = gates.activation(target.adapter, host, order.version)
         is_running = order.version == firmware["running"]
+        is_pending = order.version == firmware["stored"] and not is_running
+        history = journal.read(self._machine) if is_pending else []
+        activation = pending.activation(history, target.adapter, host, order.version)
         card.update(to=order.version, activation="none" if is_running else activation.kind)
         next_step = "It is running." if is_running else activation.reason
         if order.version == firmware["stored"]:
@@ -111,7 +113,8 @@ class _Burns:
                 card.update(failed=True, msg=str(error))
                 continue
             record.entry, record.outcome = ended["entry"], ended["outcome"]
-            next_step = card["msg"]
+            is_as_foreseen = record.entry["activation"] == card["activation"]
+            next_step = card["msg"] if is_as_foreseen else pending.POWER_CYCLE_ASKED.reason
             self._report(record, card)
             card["msg"] += "" if card["failed"] else f" {next_step}"
 

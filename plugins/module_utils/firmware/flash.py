@@ -110,14 +110,16 @@ class _ByFlint(_Way):
         failure = judge_flint(output)
         if failure:
             raise FabricError(failure)
+        if mstflint.asks_for_power_cycle(output.stdout):
+            self.entry["activation"] = gates.POWER_CYCLE
 
     def _burn(self) -> Output:
         argv = mstflint.burn_command(self.program, self.target.address, self.record.image)
         output = self.run(argv)
-        # With no answer the tool declines its first question. This status shows that it was the one about an
-        # older version, so a single yes reaches that question and no other.
+        # With no answer the tool declines every question. This status shows that the last was the one about an
+        # older version, so the yes reaches that question and no other.
         if output.status == mstflint.VERSION_PROMPT_DECLINED and self.entry["downgrade"]:
-            output = self.run(argv, "y\n")
+            output = self.run(argv, mstflint.yes_to_last_question(output.stdout))
         return output
 
     def _discard_pending_image(self) -> None:
@@ -142,7 +144,10 @@ def judge_flint(output: Output) -> Optional[str]:
         last_words = " ".join(output.stdout.split())[-400:]
         return f"{output.program} asked {question}, and was told no. Burn this card by hand. It said: {last_words}"
     reason = f"{output.program} exited with {output.status}: {said.error}" if said.error else output.complaint()
-    return f"The burn failed ({reason}). Query the card before any reset or reboot, and run again."
+    mend = "Query the card before any reset or reboot"
+    if mstflint.suspects_pending_image(output.stdout):
+        mend = "Query the card. If an earlier image is pending, load it by a reset or reboot"
+    return f"The burn failed ({reason}). {mend}, and run again."
 
 
 class _ByDevlink(_Way):

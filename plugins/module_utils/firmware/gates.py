@@ -27,6 +27,8 @@ RESTRICTED_HOST = (
     "This host is restricted by its BlueField (zero-trust mode). "
     "Make the change from the Arm side, or lift the restriction there with mlxprivhost."
 )
+# mlx5_devlink_reload_fw_activate keeps the port alive wherever the card offers that.
+NO_FULL_RESET = "devlink cannot ask for a full reset, so reboot the host."
 
 
 class Activation(NamedTuple):
@@ -133,6 +135,8 @@ def activation(adapter: Data, system: Data, version: Optional[str]) -> Activatio
     if is_locked_down(system) and not has_devlink(adapter):
         return Activation(REBOOT, "Under kernel lockdown only mlx5_core can reset a card. Reboot the host.")
     if running and target in _CONNECTX4LX_FULL_RESET and running < target:
+        if is_locked_down(system):
+            return Activation(REBOOT, f"{NO_FULL_RESET} {target} needs one: {_CONNECTX4LX_SOURCE}")
         return Activation(RESET, f"{target} needs a full reset, not the fast one: {_CONNECTX4LX_SOURCE}", True)
     return Activation(RESET, "Reset the card, or reboot the host.")
 

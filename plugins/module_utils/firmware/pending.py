@@ -1,9 +1,8 @@
-"""What only the journal knows of pending settings: a need for a power cycle, and on ConnectX-3 any at all."""
+"""What only the journal knows of pending changes: a need for a power cycle, and on ConnectX-3 any setting at all."""
 
-from typing import Collection, List, Sequence
+from typing import Collection, List, Optional, Sequence
 
 from .. import journal
-from ..errors import FabricError
 from ..machine import Data, Machine
 from ..tools import mstconfig
 from . import gates
@@ -45,9 +44,9 @@ def needs_power_cycle(entries: Sequence[Data], adapter: Data, names: Collection[
     return any(last[name].get("activation") == gates.POWER_CYCLE for name in names if name in last)
 
 
-def write_journal(result: Data) -> None:
-    """Append a task's entries. If that fails the task does, and still tells what it changed."""
-    try:
-        journal.append(result["journal"])
-    except FabricError as error:
-        result.update(failed=True, msg=f"{result['msg']} The change is not journalled. {error}")
+def activation(entries: Sequence[Data], adapter: Data, system: Data, version: Optional[str]) -> gates.Activation:
+    """Tell what loads a stored version, heeding what its burn said."""
+    usual = gates.activation(adapter, system, version)
+    burns = [entry for entry in _of_card(entries, adapter) if entry["action"] == "firmware"]
+    is_asked = burns and (burns[-1].get("to"), burns[-1].get("activation")) == (version, gates.POWER_CYCLE)
+    return POWER_CYCLE_ASKED if is_asked and not usual.manual and version != adapter["firmware"]["running"] else usual

@@ -12,7 +12,7 @@ from ..machine import Data, Output
 from ..tools import devlink, mstconfig, mstfwreset
 from . import gates, pending, targets
 from .detached import Worker
-from .results import card_result, diff, task_result
+from .results import card_result, diff, task_result, write_journal
 from .targets import Target
 
 _TOPICS = ("security", "nvconfig")
@@ -44,8 +44,7 @@ def run(machine: LiveMachine, names: Sequence[str], options: Options) -> Data:
         def work() -> Data:
             results = [card.activate() for card in cards]  # in turn, so that a bond keeps a link
             result = task_result(results + refused, [card.entry for card in cards if card.entry])
-            if not claim.system["stateless"] if options.journal is None else options.journal:
-                pending.write_journal(result)
+            write_journal(result, options.journal, claim.system["stateless"])
             return {**result, "diff": [card.diff() for card, done in zip(cards, results) if done["changed"]]}
 
         # Our connection may run over the card, and a reset that dies half-way leaves it without a driver.
@@ -65,6 +64,7 @@ class _Card:
         self._running = self._was_running
         self._settings = pending.settings(history, self._adapter)
         self._failure_mark = f"{_FAILURES}/{target.device}"
+        self._was_declined = False
         self.entry: Optional[Data] = None
 
     def activate(self) -> Data:
@@ -85,7 +85,8 @@ class _Card:
 
     def diff(self) -> Data:
         before = {"running": self._was_running, "pending_settings": self._settings}
-        return diff(self._target.device, before, {"running": self._running, "pending_settings": []})
+        left = self._settings if self._was_declined else []
+        return diff(self._target.device, before, {"running": self._running, "pending_settings": left})
 
     def _result(self, outcome: str, msg: str, **values: object) -> Data:
         return _result(self._target.device, outcome, msg, running=self._running, **values)
@@ -99,7 +100,7 @@ class _Card:
         return bool(self._running != self._stored)
 
     def _command(self) -> List[str]:
-        activation = gates.activation(self._adapter, self._host, self._stored)
+        activation = pending.activation(self._history, self._adapter, self._host, self._stored)
         if not activation.manual and pending.needs_power_cycle(self._history, self._adapter, self._settings):
             activation = pending.POWER_CYCLE_ASKED
         if activation.kind != gates.RESET:
@@ -107,12 +108,12 @@ class _Card:
         if self._machine.value(self._failure_mark) == str(self._host["boot_id"]):
             raise _LeftPending(gates.REBOOT, "A reset of this card has failed since the last boot. Reboot the host.")
         if gates.is_locked_down(self._host):
-            return self._devlink_command()
+            return self._devlink_command(activation)
         try:
             program, support = mstfwreset.query(self._machine, self._target.address)
         except Unreadable as failure:
             if failure.kind == Unreadable.MISSING:
-                return self._devlink_command()
+                return self._devlink_command(activation)
             raise _LeftPending(gates.REBOOT, f"The card names no reset ({failure}). Reboot the host.") from None
         live = not (self._settings or activation.full_reset or self._options.force)  # a live patch loads only code
         argv = mstfwreset.reset_command(program, self._target.address, support, live)
@@ -120,7 +121,9 @@ class _Card:
             raise _LeftPending(gates.REBOOT, "The card supports no reset that would load the change. Reboot the host.")
         return argv
 
-    def _devlink_command(self) -> List[str]:
+    def _devlink_command(self, activation: gates.Activation) -> List[str]:
+        if activation.full_reset:
+            raise _LeftPending(gates.REBOOT, f"{gates.NO_FULL_RESET} {activation.reason}")
         if not (gates.has_devlink(self._adapter) and process.find_program("devlink")):
             raise _LeftPending(gates.REBOOT, "Neither mstfwreset nor devlink can reach the card. Reboot the host.")
         return devlink.activate_command(self._target.address)
@@ -130,7 +133,7 @@ class _Card:
             return
         survey = Survey(self._machine)
         users = sorted({user for address in self._adapter["functions"] for user in rdma.processes(survey, address)})
-        vfs = max(len(self._adapter["vfs"]), sum(pf["num_vfs"] or 0 for pf in self._adapter["pfs"]))
+        vfs = _vf_count(self._adapter)
         losses = [f"delete its {vfs} VFs"] if vfs else []
         losses += [f"cut off {', '.join(users)}"] if users else []
         if losses:
@@ -141,7 +144,7 @@ class _Card:
             output = self._machine.execute(argv, _TOOL_SECONDS)
             complaint = output.complaint() if output.status else None
             if complaint and _declined(output):
-                raise _LeftPending(gates.REBOOT, f"The reset was declined ({complaint}). Reboot the host.")
+                return self._after_decline(complaint)
         except Unreadable as failure:
             complaint = str(failure)
         now = self._await_card(0 if complaint else self._options.timeout)
@@ -161,6 +164,16 @@ class _Card:
             msg = f"The reset did not load {', '.join(left)}. Reboot the host, and if that does not, power-cycle it."
             return self._result("left-pending", msg, changed=True, needs=gates.REBOOT)
         return self._result("activated", f"The card was reset, and runs {self._running}.", changed=True)
+
+    def _after_decline(self, complaint: str) -> Data:
+        """mstfwreset deletes the VFs before it makes its last checks."""
+        self._was_declined = True
+        had = _vf_count(self._adapter)
+        now = targets.look_again(self._machine, self._target, ()) if had else None
+        lost = had - _vf_count(now) if now else 0
+        loss = f", after the tool had deleted {lost} VFs" if lost else ""
+        msg = f"The reset was declined ({complaint}){loss}. Reboot the host."
+        return self._result("left-pending", msg, changed=bool(lost), needs=gates.REBOOT)
 
     def _await_card(self, seconds: float) -> Optional[Data]:
         """Where the driver does the reset, the tool returns before it has begun."""
@@ -197,6 +210,10 @@ class _Card:
             command=" ".join(argv),
             failed=failed,
         )
+
+
+def _vf_count(adapter: Data) -> int:
+    return max(len(adapter["vfs"]), sum(pf["num_vfs"] or 0 for pf in adapter["pfs"]))
 
 
 def _pending_settings(adapter: Optional[Data]) -> List[str]:

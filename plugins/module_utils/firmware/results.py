@@ -1,7 +1,9 @@
 """The result of a task that changes several cards."""
 
-from typing import List, Sequence
+from typing import List, Optional, Sequence
 
+from .. import journal
+from ..errors import FabricError
 from ..machine import Data
 
 
@@ -15,6 +17,15 @@ def task_result(cards: Sequence[Data], entries: Sequence[Data]) -> Data:
         "cards": list(cards),
         "journal": list(entries),
     }
+
+
+def write_journal(result: Data, wanted: Optional[bool], stateless: bool) -> None:
+    """Append a task's entries, by default unless the host is stateless. If that fails, so does the task."""
+    if not stateless if wanted is None else wanted:
+        try:
+            journal.append(result["journal"])
+        except FabricError as error:
+            result.update(failed=True, msg=f"{result['msg']} The change is not journalled. {error}")
 
 
 def diff(device: str, before: Data, after: Data) -> Data:

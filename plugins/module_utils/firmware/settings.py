@@ -9,7 +9,7 @@ from ..machine import Data
 from ..threads import side_by_side
 from ..tools import mstconfig
 from . import gates, pending, targets
-from .results import card_result, diff, task_result
+from .results import card_result, diff, task_result, write_journal
 from .targets import Target
 
 
@@ -29,8 +29,7 @@ def run(machine: LiveMachine, orders: Sequence[Data], keep_journal: Optional[boo
         results = [card.result for card in cards]
         results += [_result(name, failed=True, msg=reason) for name, reason in claim.refused.items()]
         result = {**task_result(results, entries), "diff": [card.diff for card in cards if card.diff]}
-        if not claim.system["stateless"] if keep_journal is None else keep_journal:
-            pending.write_journal(result)
+        write_journal(result, keep_journal, claim.system["stateless"])
     return result
 
 
@@ -100,7 +99,7 @@ class _Card:
         self._report("The settings would be written.", self._pending_after(self.to_write))
 
     def write(self) -> None:
-        values = {one.name: one.wanted for one in self.to_write}
+        values = {one.name: one.argument for one in self.to_write}
         failure, power_cycle = "", False
         try:
             output = mstconfig.write(self._machine, self._program, self._target.address, values).checked()

@@ -7,8 +7,8 @@ from .. import journal
 from ..errors import FabricError, Refused
 from ..facts import mounts, pci, pfs, vf_persistence
 from ..facts.survey import Survey
-from ..firmware import locks, pending
-from ..firmware.results import card_result, diff, task_result
+from ..firmware import locks
+from ..firmware.results import card_result, diff, task_result, write_journal
 from ..live import LiveMachine
 from ..machine import Data
 from ..selection import selects
@@ -31,8 +31,7 @@ def run(machine: LiveMachine, orders: Sequence[Data], keep_journal: Optional[boo
             job.run()
     result = task_result([job.result for job in jobs], [job.entry for job in jobs if job.entry])
     result.update(pfs=result.pop("cards"), diff=[job.diff for job in jobs if job.diff])
-    if not host.stateless if keep_journal is None else keep_journal:
-        pending.write_journal(result)
+    write_journal(result, keep_journal, host.stateless)
     return result
 
 

@@ -12,6 +12,7 @@ from . import vendor
 
 PROGRAMS = ("mstflint", "flint")
 VERSION_PROMPT_DECLINED = 7
+_PROMPT = "(y/n)"
 _SLOW_SECONDS = 1800.0
 _UID_TABLE_HEADER = re.compile(r"(UID|Node)\s+(GuidsNumber|Port1)")
 
@@ -35,6 +36,12 @@ class Query(NamedTuple):
 
 def query(machine: Machine, address: str) -> Query:
     return query_by(machine, address)[1]
+
+
+def query_by(machine: Machine, address: str) -> Tuple[str, Query]:
+    """Query a card, and name the program that could."""
+    output = vendor.ask(machine, PROGRAMS, address, ["query", "full"], "query", usable=_is_answer)
+    return output.program, parse_query(output.checked().stdout)
 
 
 def _is_answer(text: str) -> bool:
@@ -107,20 +114,29 @@ def parse_burn(text: str) -> Burn:
         new=spell_firmware(fields.get("New FW version")),
         error=error,
         failsafe="will not be failsafe" not in text,
-        prompted="(y/n)" in text,
+        prompted=_PROMPT in text,
         blocked_by_pending_image=bool(error) and "pending reset" in text,
     )
+
+
+def yes_to_last_question(text: str) -> str:
+    """Return the input that answers a burn as before, but for its last question. One about the ROM can come first."""
+    return "n\n" * (text.count(_PROMPT) - 1) + "y\n"
+
+
+def asks_for_power_cycle(text: str) -> bool:
+    """A burn that could not move the card's boot address says so in a warning, and exits with 0."""
+    return "Power cycle the device" in text
+
+
+def suspects_pending_image(text: str) -> bool:
+    """Where the tool writes the flash itself, a pending image shows only as a failed erase or write."""
+    return "already updated on flash, but not loaded" in text
 
 
 def burn_command(program: str, address: str, image: str) -> List[str]:
     """Never with -y, which agrees to every question, a burn that is not failsafe among them."""
     return [program, "-d", address, "-i", image, "burn"]
-
-
-def query_by(machine: Machine, address: str) -> Tuple[str, Query]:
-    """Query a card, and name the program that could."""
-    output = vendor.ask(machine, PROGRAMS, address, ["query", "full"], "query", usable=_is_answer)
-    return output.program, parse_query(output.checked().stdout)
 
 
 def query_image(machine: Machine, program: str, image: str) -> Query:

@@ -9,10 +9,19 @@ from . import vendor
 PROGRAMS = ("mstfwreset", "mlxfwreset")
 LIVE_PATCH, PCI_RESET = 0, 3
 _FULL_CHIP = 0
+_SYNC_BY_FIRMWARE = 2
 _HEADING = re.compile(r"Reset[- ](levels|types|sync|request)\b", re.IGNORECASE)
 _ROW = re.compile(r"(\d{1,2}): .{0,200}-\s*(Not )?Supported\s*(\(default\))?", re.IGNORECASE)
 # What the tool says when it stops before it has asked the card to reset.
-_DECLINED = ("is not supported", "supports only reset-level", 'stop "opensm"', "3rd party driver", "Unsupported Device")
+_DECLINED = (
+    "is not supported",
+    "supports only reset-level",
+    'stop "opensm"',
+    "3rd party driver",
+    "Unsupported Device",
+    "Reset virtual functions failed",
+    "fsm register is busy",
+)
 
 
 class Choices(NamedTuple):
@@ -77,6 +86,10 @@ def reset_command(program: str, address: str, support: Support, live: bool) -> O
     """Return the lightest reset, or None if there is none. Always with a level: left to itself the tool may reboot."""
     if live and LIVE_PATCH in support.levels.supported:
         options = ["--level", str(LIVE_PATCH)]
+    elif support.sync.supported == [_SYNC_BY_FIRMWARE]:
+        # A hot reset, which on a card with a PCIe switch takes the GPUs and disks behind it too.
+        # Where the tool finds their drivers bound it does nothing, and exits with 0.
+        return None
     elif PCI_RESET in support.levels.supported:
         options = ["--level", str(PCI_RESET)]
         if _FULL_CHIP in support.types.supported:

@@ -81,6 +81,10 @@ def _burn(call, options, attempt):
         raise _error("Failed to query device. Cannot perform a failsafe burn; use -nofs to burn without it.")
     if "ir" in options:
         _reactivate(call, card, options["d"])
+    if card.separate_rom:  # the burn goes on whatever the answer
+        print("\n    Note: Both the image file and the flash contain a ROM image.")
+        if common.confirm(options, "\n Use the ROM from the image file ? (y/n) [n] : "):
+            burn.flags.append("--use_image_rom")
     if not _compare_versions(call, options, card, burn.image_version):
         attempt.verdict = "skipped"
         return 0
@@ -176,6 +180,8 @@ def _write(call, attempt, card, data):
     if not worked:
         reason = call.faults["late-failure"].message or "Flash write failed: MFE_CMDIF_TIMEOUT_ERR"
         raise _error(f"Burning {layout} image failed: {reason}")
+    if card.firmware_needs_power_cycle and not card.fw_ctrl:
+        print("\n-W- Failed to update FW boot address. Power cycle the device in order to load the new FW.\n")
     print("Restoring signature                     - OK")
     if layout != "FS2":
         tool = "mlxfwreset" if call.host.mft else "mstfwreset"

@@ -61,7 +61,7 @@ def reload(call, function, settings):
         raise _kernel_says(f"mlx5_core: {'FW activate requires reboot' if level else live}")
     resets.perform(call, card, level, 1)
     if "late-failure" in call.faults:
-        raise _kernel_says("mlx5_core: Sync reset negotiation timeout")
+        raise _kernel_says("mlx5_core: Sync reset unload timeout")
     warning = "Warning: mlx5_core: reload while VFs are present is unfavorable." * bool(function.pf.vfs)
     raise Exit(0, f"reload_actions_performed:\n  {'driver_reinit ' * bool(level)}fw_activate", warning)
 

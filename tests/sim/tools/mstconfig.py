@@ -59,6 +59,8 @@ def _values(card, name):
 
 def _spell(card, name, value):
     values = _values(card, name)
+    if name.startswith(catalog.HEXADECIMAL_SETTINGS):
+        return f"0x{value:X}({value})"
     return f"{values[value]}({value})" if isinstance(values, dict) else str(value)
 
 
@@ -134,7 +136,7 @@ def _parse_value(card, name, text):
                 return value
         raise _error(f"Unknown value {text}")
     try:
-        value = int(text, 16 if text.startswith("0x") else 10)
+        value = int(text, 16 if text.startswith("0x") or name.startswith(catalog.HEXADECIMAL_SETTINGS) else 10)
     except ValueError:
         raise _error(f"Can not parse the value {text}") from None
     if not 0 <= value <= values:

@@ -20,6 +20,7 @@ _TYPES = {
     2: "NIC only reset (for SoC devices)",
 }
 _SYNCS = {0: "Tool is the owner", 1: "Driver is the owner"}
+_HOT_SYNC = {2: "FW is the owner"}  # from 4.31
 
 
 def changes(call):
@@ -40,8 +41,12 @@ def mstfwreset(call):
     if words[0] in ("q", "query"):
         _section("Reset-levels", _LEVELS, sorted(card.reset_levels))
         _section("Reset-types (relevant only for reset-levels 3,4)", _TYPES, [0])
-        _section("Reset-sync (relevant only for reset-level 3)", _SYNCS, card.reset_syncs)
-    elif words[0] != "reset_fsm_register":
+        syncs = _SYNCS | _HOT_SYNC if common.at_least(call, "4.31") else _SYNCS
+        _section("Reset-sync (relevant only for reset-level 3)", syncs, card.reset_syncs)
+    elif words[0] == "reset_fsm_register":
+        with call.edit(redraw=False) as host:
+            host.card(card.address).reset_handshake_stuck = False
+    else:
         _reset(call, card, options)
 
 
@@ -75,10 +80,9 @@ def _reset(call, card, options):
         raise _error(f"Reset-level '{level}' is not supported in the current state of this device")
     if level == 3 and sync not in card.reset_syncs:
         raise _error(f"Synchronization by {'driver' if sync else 'tool'} is not supported in the current state")
-    print(f"\n{'Requested' if 'l' in options else 'Minimal'} reset level for device, {options['d']}:\n")
-    print(f"{level}: {_LEVELS[level]}")
-    if card.family.startswith("bluefield"):
-        print("Please be aware that resetting the Bluefield may take several minutes.")
+    _announce(call, card, options, level)
+    if level == 3 and sync == 2:  # as on a card that has GPUs behind its PCIe switch
+        raise Exit(0, "ERROR: The following drivers are currently bound to PCI devices on the switch:\nExit on error..")
     if not common.confirm(options, "Continue with reset?[y/N] "):
         raise _error("Aborted by user")
     if card.restricted:
@@ -96,6 +100,16 @@ def _reset(call, card, options):
         print("-I- FW was loaded successfully.")
 
 
+def _announce(call, card, options, level):
+    if common.at_least(call, "4.31"):
+        print(f"\nThe reset level for device, {options['d']} is:\n")
+    else:
+        print(f"\n{'Requested' if 'l' in options else 'Minimal'} reset level for device, {options['d']}:\n")
+    print(f"{level}: {_LEVELS[level]}")
+    if card.family.startswith("bluefield"):
+        print("Please be aware that resetting the Bluefield may take several minutes.")
+
+
 def _take_over(call, card):
     if call.host.lockdown != "none":
         raise _error("The tool supports only reset-level 4 on UEFI Secure Boot")
@@ -109,6 +123,10 @@ def _take_over(call, card):
     for pf in card.pfs:
         if pf.driver not in (None, "mlx5_core"):
             raise Exit(1, f"-E- mlxfwreset doesn't support 3rd party driver ({pf.driver})!")
+    if card.reset_handshake_stuck:
+        raise _error(
+            f'The fsm register is busy, run "{call.name} -d <device> reset_fsm_register" to reset the register'
+        )
     if card.multi_host:
         print(f"Waiting for {call.name} to run on all other hosts, press 'ctrl+c' to abort", flush=True)
         time.sleep(1)  # the real tool waits 180 s

@@ -39,6 +39,11 @@ def test_a_reset_names_a_level_below_the_reboot(levels, types, live, options):
         (0, "Writing Boot image component -   OK\n", None),
         (1, "Burning FW image without signatures - OK\n-E- Burning FS3 image failed: timeout\n", "failed: timeout"),
         (0, "Restoring signature - OK\n-E- Flash write failed\n", "Flash write failed"),
+        (
+            1,
+            "-E- Flash erase failed\n  This may indicate that a FW image was already updated on flash, but not loaded",
+            "load it by a reset",
+        ),
         (-9, "Burning FW image without signatures - 40%", "killed by signal 9"),
         (
             1,

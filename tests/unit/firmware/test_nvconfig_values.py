@@ -74,3 +74,18 @@ def test_spell_is_stable():
     assert (
         spell({"b": "eth", "A": True, "C": "0x10"}) == spell({"C": 16, "A": "True(1)", "B": "ETH"}) == "A=1 B=ETH C=16"
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "wanted", "argument"),
+    [
+        ("MASK", 32, "0x20"),
+        ("MASK", "0xff", "0xFF"),
+        ("MASK", "ff", "0xFF"),
+        ("MASK", 0x12345678, "12345678"),
+        ("NUM_OF_VFS", "0x10", "16"),
+        ("LINK_TYPE_P1", "ib", "IB"),
+    ],
+)
+def test_what_is_printed_in_hexadecimal_is_written_so(name, wanted, argument):
+    assert compare(CARD, {name: wanted})[0].argument == argument
