@@ -10,7 +10,7 @@ from ...module_utils.machine import Data
 from ..planning import canaries, waves
 from ..planning.waves import Room, Visit
 from ..reports.ranges import fold
-from ..run.state import OBSERVATIONS, PLANS, PROGRESS, RUN, Run
+from ..run.state import PLANS, PROGRESS, RUN, Run
 from . import progress
 
 
@@ -48,7 +48,7 @@ def _updated(run: Run, fleet: Data, finished: list[str]) -> Data:
     """Take in what the last wave did. A host that ended with no word counts as failed."""
     for name in finished:
         record = run.spool.read(PROGRESS, name) or progress.new()
-        facts = (run.spool.read(OBSERVATIONS, name) or {}).get("facts")
+        facts = run.facts_of(name)
         visit = run.spool.read(PLANS, name)["visit"]
         if record["state"] in (None, "failed"):
             fleet["failed"].append(name)

@@ -45,7 +45,7 @@ class Patient:
 
     @cached_property
     def policy(self) -> Policy:
-        return self.run.policy(self.run.host(self.name)["policy"])
+        return self.run.policy_of(self.name)
 
     def note(self, **progress_made: object) -> None:
         self.record.update(progress_made)

@@ -16,7 +16,7 @@ from ...module_utils.schedulers import fleet, service
 from ...module_utils.tools import kubectl, slurm
 from .. import observing
 from ..policy.host import Policy
-from ..run.state import OBSERVATIONS, RUN, Run
+from ..run.state import RUN, Run
 
 _PROGRAMS = {"slurm": slurm.PROGRAM, "kubernetes": kubectl.PROGRAM}
 _CONTROLLER = ("localhost", "127.0.0.1")
@@ -50,7 +50,7 @@ def inquiries(run: Run) -> list[Data]:
             members[policy.scheduler, policy.scheduler_host, policy.scheduler_command].append((host, policy))
     found = []
     for number, group in enumerate(members.values()):
-        reachable = (host for host, _policy in group if (run.spool.read(OBSERVATIONS, host) or {}).get("facts"))
+        reachable = (host for host, _policy in group if run.facts_of(host))
         run.spool.write(RUN, f"inquiry {number}", [host for host, _policy in group])
         found.append({"number": number, "host": delegate(group[0][1], next(reachable, group[0][0]))})
     return found
@@ -60,7 +60,7 @@ def inquire(action: ActionBase, task_vars: Data, arguments: Data) -> Data:
     """Look up a scheduler's nodes for the plan. If that fails the audit goes on, and each drain finds out itself."""
     run = Run()
     hosts = run.spool.read(RUN, f"inquiry {arguments['number']}")
-    policy = run.policy(run.host(hosts[0])["policy"])
+    policy = run.policy_of(hosts[0])
     nodes = {host: node_name(run, host, policy) for host in hosts}
     try:
         found = look_up(action, task_vars, policy, list(nodes.values()))

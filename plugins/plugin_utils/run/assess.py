@@ -183,4 +183,4 @@ def _absences(run: Run, assessment: Assessment, hosts: dict[str, Data], states: 
 def _was_lost(run: Run, name: str, scheduler_state: Data) -> bool:
     """Tell whether an unreachable host went away in a rollout. Its journal, which would say so, cannot be read."""
     has_trace = scheduler_state.get("mark") in ("ours", "held") or run.restart_note(name).exists()
-    return has_trace and not run.policy(run.host(name)["policy"]).forget_failures
+    return has_trace and not run.policy_of(name).forget_failures

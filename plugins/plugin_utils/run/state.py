@@ -72,6 +72,13 @@ class Run:
             self._policies[key] = read_policy(self.spool.read(POLICIES, key)["variables"], self.knowledge)
         return self._policies[key]
 
+    def policy_of(self, name: str) -> Policy:
+        return self.policy(self.host(name)["policy"])
+
+    def facts_of(self, name: str) -> Data | None:
+        """Return the latest facts of a host, or None if it has given none."""
+        return (self.spool.read(OBSERVATIONS, name) or {}).get("facts")
+
     def catalogue(self, policy: Policy) -> Catalogue:
         sources = policy.firmware_images
         if sources not in self._catalogues:

@@ -13,7 +13,7 @@ from ansible.plugins.action import ActionBase
 from ..policy.traffic import Traffic, read_traffic
 from ..reading.entries import at
 from ..run.inventory import Inventory
-from ..run.state import HOSTS, OBSERVATIONS, PROGRESS, RUN, Run
+from ..run.state import HOSTS, PROGRESS, RUN, Run
 
 
 def named(action: ActionBase, patterns: Sequence[str]) -> list[str]:
@@ -66,5 +66,5 @@ class Candidates:
             return True
         if record["snapshot"] or host in self._absent or (spool.read(PROGRESS, host) or {}).get("out"):
             return False
-        facts = (spool.read(OBSERVATIONS, host) or {}).get("facts")
+        facts = self._run.facts_of(host)
         return bool(facts and (facts["adapters"] or facts["other_devices"]))

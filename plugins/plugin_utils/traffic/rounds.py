@@ -26,7 +26,7 @@ _SCOUTED_AT_ONCE = 3
 
 
 def traffic_of(run: Run, host: str) -> Traffic:
-    return run.policy(run.host(host)["policy"]).traffic or Traffic()
+    return run.policy_of(host).traffic or Traffic()
 
 
 def clear(run: Run) -> None:

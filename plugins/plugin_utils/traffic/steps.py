@@ -5,7 +5,7 @@ from __future__ import annotations
 from ansible.plugins.action import ActionBase
 
 from ...module_utils.machine import Data
-from ..run.state import OBSERVATIONS, Run
+from ..run.state import Run
 from ..run.steps import Step
 from . import gate, rounds, surveys, turns
 from .turns import Turn
@@ -21,7 +21,7 @@ def _enrol(action: ActionBase, task_vars: Data, _arguments: Data) -> Data:
     traffic = rounds.traffic_of(run, host)
     if run.host(host)["snapshot"]:
         found = surveys.without_ports("a snapshot sends no traffic")
-    elif traffic.enabled and (run.spool.read(OBSERVATIONS, host) or {}).get("facts"):
+    elif traffic.enabled and run.facts_of(host):
         found = surveys.take(action, task_vars, run, host, traffic)
     else:
         found = surveys.without_ports()

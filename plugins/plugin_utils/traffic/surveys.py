@@ -9,7 +9,7 @@ from ...module_utils.errors import FabricError
 from ...module_utils.machine import Data
 from .. import observing
 from ..policy.traffic import Traffic
-from ..run.state import OBSERVATIONS, Run
+from ..run.state import Run
 from . import ends
 
 SURVEYS = "traffic surveys"  # the kind of file in the spool
@@ -33,7 +33,7 @@ def ask(action: ActionBase, task_vars: Data, part: str, **options: object) -> Da
 
 
 def take(action: ActionBase, task_vars: Data, run: Run, host: str, traffic: Traffic) -> Data:
-    facts = (run.spool.read(OBSERVATIONS, host) or {}).get("facts") or {}
+    facts = run.facts_of(host) or {}
     try:
         found = ends.choose(host, ask(action, task_vars, "survey"), traffic, facts.get("excluded", ()))
     except Absent as reason:
