@@ -33,6 +33,13 @@ def complaint(result: Data) -> str:
     return " ".join(" ".join(said).split()) or "The module failed, and gave no reason."
 
 
+def checked(result: Data) -> Data:
+    """Return a module's result, or raise its complaint."""
+    if result.get("failed"):
+        raise ModuleFailed(complaint(result))
+    return result
+
+
 def execute(action: ActionBase, task_vars: Data, module: str, arguments: Data) -> Data:
     """Run a module and return its result, failed or not. A lost connection raises AnsibleConnectionFailure."""
     try:

@@ -96,10 +96,7 @@ class Patient:
         self.diffs += diff if isinstance(diff, list) else [diff]
 
     def require(self, module: str, arguments: Data) -> Data:
-        result = self.call(module, arguments)
-        if result.get("failed"):
-            raise observing.ModuleFailed(observing.complaint(result))
-        return result
+        return observing.checked(self.call(module, arguments))
 
     def ledger(self, entries: Sequence[Data] = (), release: bool = False) -> None:
         """Take, renew or drop this run's claim on the host, and while it holds, add entries to the journal."""

@@ -76,7 +76,8 @@ def look_up(action: ActionBase, task_vars: Data, policy: Policy, nodes: list[str
     if runs_here(policy):
         return fleet.look_up(LiveMachine(fleet.TIME_LIMIT), policy.scheduler, command, nodes)
     options = {"scheduler": policy.scheduler, "command": command, "nodes": nodes}
-    found: dict[str, Data] = _checked(observing.execute(action, task_vars, "scheduler_node_info", options))["nodes"]
+    result = observing.execute(action, task_vars, "scheduler_node_info", options)
+    found: dict[str, Data] = observing.checked(result)["nodes"]
     return found
 
 
@@ -87,10 +88,5 @@ def change(action: ActionBase, task_vars: Data, policy: Policy, node: str, reque
         scheduler = fleet.connect(LiveMachine(fleet.TIME_LIMIT), policy.scheduler, command, policy.delete_emptydir_data)
         return service.Change(scheduler, [node], request["state"], request["reason"]).apply(request["wait"])
     options = {"scheduler": policy.scheduler, "command": command, "delete_emptydir_data": policy.delete_emptydir_data}
-    return _checked(observing.execute(action, task_vars, "scheduler_node", {**options, **request, "nodes": [node]}))
-
-
-def _checked(result: Data) -> Data:
-    if result.get("failed"):
-        raise observing.ModuleFailed(observing.complaint(result))
-    return result
+    result = observing.execute(action, task_vars, "scheduler_node", {**options, **request, "nodes": [node]})
+    return observing.checked(result)

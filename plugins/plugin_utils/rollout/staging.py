@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from ...module_utils.errors import FabricError
 from ...module_utils.firmware.arguments import Order
 from ...module_utils.machine import Data
 from .. import burning, observing
@@ -52,8 +51,7 @@ def make(patient: Patient, changes: Sequence[Change]) -> None:
             continue
         result = maker(patient, own)
         patient.did([change for change in own if _was_made(change, result)])
-        if result.get("failed"):
-            raise FabricError(observing.complaint(result))
+        observing.checked(result)
 
 
 def _was_made(change: Change, result: Data) -> bool:
@@ -66,6 +64,4 @@ def _was_made(change: Change, result: Data) -> bool:
 
 def collect_burns(patient: Patient) -> None:
     """Wait for a burn that an earlier run left going, and journal what it did."""
-    result = _firmware(patient, [])
-    if result.get("failed"):
-        raise FabricError(observing.complaint(result))
+    observing.checked(_firmware(patient, []))
