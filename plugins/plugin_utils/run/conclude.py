@@ -15,7 +15,7 @@ from ..reports import document, publishing, summary
 from ..reports.text import printable
 from ..reports.view import View
 from ..rollout import progress
-from . import keeping, previous
+from . import handover, previous
 from .assess import Assessment, assess
 from .state import OFFENCES, PROCESS, PROGRESS, RUN, Run
 from .terminal import show
@@ -88,7 +88,7 @@ def _publish(run: Run, report: Data, keep: bool, final: bool) -> Data:
     contents = publishing.render(view, settings.report_formats)
     publishing.write(contents, settings.report_dir)
     leave_summary(run, summary.lines(view, publishing.location(contents, settings.report_dir)), final)
-    return keeping.announce(report) if final else {}
+    return handover.announce(report) if final else {}
 
 
 def _previous(run: Run, keep: bool) -> Data:

@@ -141,3 +141,20 @@ class Courier:
             names = list(dict.fromkeys(f"report.{ending}" for ending in ("json", *run.settings.report_formats)))
             self._send(str(run.settings.report_dir), names, report_folder(run), latest=report_folder(run))
             run.spool.write(RUN, "kept report", written)
+
+
+def fetch(action: ActionBase, task_vars: Data, _arguments: Data) -> Data:
+    Courier(action, task_vars).fetch()
+    return {}
+
+
+def keep(action: ActionBase, task_vars: Data, _arguments: Data) -> Data:
+    courier = Courier(action, task_vars)
+    courier.send_state(Run().hosts)
+    courier.send_reports()
+    return {}
+
+
+def keep_own_state(action: ActionBase, task_vars: Data, _arguments: Data) -> Data:
+    Courier(action, task_vars).send_state([task_vars["inventory_hostname"]])
+    return {}

@@ -19,7 +19,7 @@ from ..reading.entries import BadValue, at
 from ..reports import files, merger, publishing, summary
 from ..reports.text import printable
 from ..reports.view import View
-from . import conclude, keeping, previous
+from . import conclude, handover, previous
 from .inventory import Inventory
 from .state import OF_ONE_RUN, RUN, Run
 
@@ -34,7 +34,7 @@ def merge(action: ActionBase, task_vars: Data, _arguments: Data) -> Data:
     view, lines = publish(run.settings, tolerance_is_set="fabric_max_unreachable" in variables)
     conclude.leave_summary(run, lines, final=True)
     run.spool.write(RUN, "offence", printable(view.verdict) if view.report["offenders"] else None)
-    return keeping.announce(view.report)
+    return handover.announce(view.report)
 
 
 def publish(settings: Settings, tolerance_is_set: bool) -> tuple[View, list[summary.Line]]:

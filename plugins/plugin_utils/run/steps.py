@@ -11,7 +11,7 @@ from ...module_utils.errors import FabricError
 from ...module_utils.machine import Data
 from ..policy.variables import BadPolicy
 from ..reports.text import printable
-from . import begin, conclude, keeping, observe, preview
+from . import begin, conclude, handover, keeper, observe, preview
 from .spool import Spool
 from .state import RUN
 
@@ -25,7 +25,10 @@ STEPS: dict[str, Step] = {
     "preview": preview.preview,
     "conclude": conclude.conclude,
     "verdict": conclude.verdict,
-    **keeping.STEPS,
+    "standing": handover.tell_standing,
+    "fetch_kept": keeper.fetch,
+    "keep": keeper.keep,
+    "keep_own_state": keeper.keep_own_state,
 }
 # Where the steps are that have such a word and a dot before their name. Ansible compiles a collection's code anew at
 # each start, so an audit imports none of them.

@@ -7,7 +7,7 @@ import pytest
 from ansible_collections.rdma.fabric.plugins.module_utils import kept
 from ansible_collections.rdma.fabric.plugins.plugin_utils.policy.keeper import Keeper, read_keeper
 from ansible_collections.rdma.fabric.plugins.plugin_utils.reading.entries import BadValue
-from ansible_collections.rdma.fabric.plugins.plugin_utils.run import keeping
+from ansible_collections.rdma.fabric.plugins.plugin_utils.run import handover
 
 
 @pytest.mark.parametrize(
@@ -55,7 +55,7 @@ def test_a_parcel_ends_once_it_is_full(tmp_path, monkeypatch):
 )
 def test_a_reboot_is_due_only_where_it_would_help(pending, activation, reboot_due):
     host = {"status": "noncompliant", "pending": [{"activation": kind, "blocked": why} for kind, why in pending]}
-    standing = keeping.standing(host | {"findings": [], "reboot_hazard": None})
+    standing = handover.standing(host | {"findings": [], "reboot_hazard": None})
     assert standing == {"status": "noncompliant", "activation": activation, "reboot_due": reboot_due}
 
 
@@ -63,9 +63,9 @@ def test_a_reboot_is_due_only_where_it_would_help(pending, activation, reboot_du
 def test_no_reboot_is_due_that_would_lose_the_driver(waived):
     host = {"status": "noncompliant", "pending": [{"activation": "reboot", "blocked": None}]}
     lost = {"rule": "driver-lost-at-reboot", "waived": waived}
-    assert keeping.standing(host | {"findings": [lost], "reboot_hazard": None})["reboot_due"] is waived
+    assert handover.standing(host | {"findings": [lost], "reboot_hazard": None})["reboot_due"] is waived
 
 
 def test_no_reboot_is_due_that_would_load_a_bad_image():
     host = {"status": "noncompliant", "pending": [{"activation": "reboot", "blocked": None}], "findings": []}
-    assert not keeping.standing(host | {"reboot_hazard": "It would load the stored 16.28.2006."})["reboot_due"]
+    assert not handover.standing(host | {"reboot_hazard": "It would load the stored 16.28.2006."})["reboot_due"]

@@ -1,4 +1,4 @@
-"""What a run hands on to its caller: statistics for AWX, a fact for each host of a play, and files for the keeper."""
+"""What a run hands on to its caller: statistics for AWX, and a fact for each host of a play."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from ansible.plugins.action import ActionBase
 from ...module_utils.machine import Data
 from ..planning.changes import ACTIVATIONS, NONE, REBOOT, RESET
 from ..reports import files
-from .keeper import Courier, report_folder
+from .keeper import report_folder
 from .state import Run
 
 _STANDINGS = "standings"  # the kind of file in the spool
@@ -62,30 +62,5 @@ def announce(report: Data) -> Data:
     return {"ansible_stats": {"data": data, "per_host": False, "aggregate": False}}
 
 
-def _tell_standing(_action: ActionBase, task_vars: Data, _arguments: Data) -> Data:
+def tell_standing(_action: ActionBase, task_vars: Data, _arguments: Data) -> Data:
     return {"ansible_facts": {"hca_standing": Run().spool.read(_STANDINGS, task_vars["inventory_hostname"])}}
-
-
-def _fetch(action: ActionBase, task_vars: Data, _arguments: Data) -> Data:
-    Courier(action, task_vars).fetch()
-    return {}
-
-
-def _keep(action: ActionBase, task_vars: Data, _arguments: Data) -> Data:
-    courier = Courier(action, task_vars)
-    courier.send_state(Run().hosts)
-    courier.send_reports()
-    return {}
-
-
-def _keep_own(action: ActionBase, task_vars: Data, _arguments: Data) -> Data:
-    Courier(action, task_vars).send_state([task_vars["inventory_hostname"]])
-    return {}
-
-
-STEPS: dict[str, Callable[[ActionBase, Data, Data], Data]] = {
-    "standing": _tell_standing,
-    "fetch_kept": _fetch,
-    "keep": _keep,
-    "keep_own_state": _keep_own,
-}
