@@ -13,6 +13,7 @@ description:
   - A look-up that fails or comes back empty fails the task, and so does an unknown node.
   - Kubernetes pods are evicted within their disruption budgets and never by force. DaemonSets' pods stay.
 author: rdma.fabric maintainers (!UNKNOWN)
+extends_documentation_fragment: rdma.fabric.scheduler
 attributes:
   check_mode:
     description: Can run in check mode.
@@ -22,17 +23,6 @@ attributes:
     description: Returns what has changed in diff mode.
     support: full
 options:
-  scheduler:
-    description: The scheduler.
-    type: str
-    choices: [slurm, kubernetes]
-    required: true
-  nodes:
-    description: One node or several, as the scheduler names them. Ranges are not expanded.
-    type: list
-    elements: str
-    aliases: [node]
-    required: true
   state:
     description: The state to bring about.
     type: str
@@ -49,21 +39,12 @@ options:
     description: The seconds to wait for work to leave. After them the outcome is V(busy), and the mark stays.
     type: float
     default: 3600
-  command:
-    description:
-      - The start of the command line, such as V([/opt/slurm/bin/scontrol]) or V([kubectl, --context, prod]).
-        Without it, C(scontrol) or C(kubectl) is looked for on the path.
-      - If it ends in C(scontrol), the C(squeue) beside it is asked for suspended jobs.
-    type: list
-    elements: str
   delete_emptydir_data:
     description: Also evict Kubernetes pods that have an C(emptyDir) volume, whose data is then lost.
     type: bool
     default: false
-  time_limit:
-    description: The seconds that one call of the command may take.
-    type: float
-    default: 120
+notes:
+  - If O(command) ends in C(scontrol), the C(squeue) beside it is asked for suspended jobs.
 seealso:
   - module: rdma.fabric.scheduler_node_info
 """

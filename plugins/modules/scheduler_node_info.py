@@ -10,6 +10,7 @@ description:
   - Looks up any number of nodes with one call of C(scontrol), or two of C(kubectl).
   - A look-up that fails or comes back empty fails the task. A node that the scheduler does not know does not.
 author: rdma.fabric maintainers (!UNKNOWN)
+extends_documentation_fragment: rdma.fabric.scheduler
 attributes:
   check_mode:
     description: Can run in check mode.
@@ -19,28 +20,6 @@ attributes:
     description: Returns what has changed in diff mode.
     support: N/A
     details: Nothing is changed.
-options:
-  scheduler:
-    description: The scheduler.
-    type: str
-    choices: [slurm, kubernetes]
-    required: true
-  nodes:
-    description: One node or several, as the scheduler names them. Ranges are not expanded.
-    type: list
-    elements: str
-    aliases: [node]
-    required: true
-  command:
-    description:
-      - The start of the command line, such as V([/opt/slurm/bin/scontrol]) or V([kubectl, --context, prod]).
-        Without it, C(scontrol) or C(kubectl) is looked for on the path.
-    type: list
-    elements: str
-  time_limit:
-    description: The seconds that one call of the command may take.
-    type: float
-    default: 120
 seealso:
   - module: rdma.fabric.scheduler_node
 """
