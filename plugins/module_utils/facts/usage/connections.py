@@ -2,7 +2,7 @@
 
 import ipaddress
 import struct
-from typing import List, Optional, Sequence, Tuple
+from typing import List, Sequence, Tuple
 
 from ...machine import Data, Machine
 from .ledger import Ledger
@@ -13,11 +13,10 @@ _ESTABLISHED = "01"
 _SSH_PORT = ":0016"
 
 
-def note(ledger: Ledger, given: Optional[Data], processes: Data) -> bool:
+def note(ledger: Ledger, processes: Data) -> bool:
     """Note the connection, or failing that every SSH session, since it is one of them. Tell whether any was found."""
-    own = _remote([(given["client"], given["server"])] if given else [])
     words = (processes["ssh"] or "").split()
-    own = own or _remote([(words[0], words[2])] if len(words) == 4 else [])
+    own = _remote([(words[0], words[2])] if len(words) == 4 else [])
     found = own or _remote(_ssh_sessions(ledger.machine, processes["ssh_sockets"]))
     for client, server in found:
         cards = join([ledger.wiring.holding(server), ledger.wiring.towards(client, server)])

@@ -1,6 +1,6 @@
 """What a reset of each card, or a reboot of the host, would cut off. Any doubt counts as use."""
 
-from typing import Optional, Sequence
+from typing import Sequence
 
 from ...machine import Data
 from ..survey import Survey
@@ -12,15 +12,14 @@ _STORAGE_DAEMONS = {"tgtd": "iSCSI or iSER target (tgtd)", "ganesha.nfsd": "NFS 
 _NO_PROCESSES: Data = {"daemons": [], "guests": [], "ssh_sockets": [], "ssh": None}
 
 
-def gather(survey: Survey, adapters: Sequence[Data], connection: Optional[Data] = None) -> Data:
-    """`connection` has Ansible's `client` and `server` address. Without it they are looked for on the host."""
+def gather(survey: Survey, adapters: Sequence[Data]) -> Data:
     ledger = Ledger(survey, adapters)
     processes = survey.probe("processes")
     if processes is None:
         ledger.role("guests", "possibly guests: the processes cannot be listed")
         processes = _NO_PROCESSES
     daemons, guests = processes["daemons"], processes["guests"]
-    connection_known = connections.note(ledger, connection, processes)
+    connection_known = connections.note(ledger, processes)
     mounts = filesystems.note(ledger, daemons)
     block.note(ledger)
     holders.note(ledger, survey, adapters, daemons)
