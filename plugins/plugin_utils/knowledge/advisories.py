@@ -10,6 +10,7 @@ from ..findings import CURES, SEVERITIES
 from ..reading import values
 from ..reading.entries import BadValue, Entry, shown
 from .conditions import Condition
+from .proofreading import PLACEHOLDER, proofread_message
 
 _KEYS = (
     "rule", "scope", "when", "log", "evidence", "upstream_kernel",
@@ -39,6 +40,11 @@ class Advisory:
     def fields(self) -> frozenset[str]:
         return self.when.fields if self.when else frozenset()
 
+    @property
+    def quoted_fields(self) -> frozenset[str]:
+        paths = PLACEHOLDER.findall(f"{self.message} {self.remedy}")
+        return frozenset(name for path in paths for name in path.split("."))
+
 
 def read_advisory(value: Any) -> Advisory:
     entry = Entry(value, _KEYS, _EXAMPLE)
@@ -48,6 +54,12 @@ def read_advisory(value: Any) -> Advisory:
     scope = entry.get("scope", values.one_of(("host", "adapter")), "adapter" if names_adapter else "host")
     if names_adapter and scope == "host":
         raise BadValue("a rule with scope host has no `adapter` to look at. Use scope adapter, or `adapters`.")
+
+    def message(given: Any) -> str:
+        text = values.text(given)
+        proofread_message(text, per_adapter=scope == "adapter")
+        return text
+
     return Advisory(
         rule=entry.require("rule", _rule_name),
         per_adapter=scope == "adapter",
@@ -57,8 +69,8 @@ def read_advisory(value: Any) -> Advisory:
         upstream_kernel=entry.get("upstream_kernel", values.boolean, False),
         severity=entry.get("severity", values.one_of(SEVERITIES), "error"),
         cure=entry.get("cure", values.one_of(CURES), "none-known"),
-        message=entry.require("message", values.text),
-        remedy=entry.get("remedy", values.text, "Ask whoever keeps fabric_rules."),
+        message=entry.require("message", message),
+        remedy=entry.get("remedy", message, "Ask whoever keeps fabric_rules."),
         source=entry.get("source", values.text),
         advisory=entry.get("advisory", values.text),
     )

@@ -1,16 +1,19 @@
-"""Slips in a condition that JMESPath would accept, and that would make a rule which never fires."""
+"""Slips in a rule that would pass unseen: a condition that never fires, or a message that lacks its values."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from functools import reduce
 from itertools import pairwise
 
 from ...module_utils.machine import Data
 from ..reading import values
-from ..reading.entries import BadValue, shown, suggestion
+from ..reading.entries import BadValue, at, shown, suggestion
 from .fact_names import ANY_NAME, FACTS, LISTS, LOWER_CASE, NOT_TEXT, OPEN, WORDS, Shape
 
+PLACEHOLDER = re.compile(r"\{([a-z_]+(?:\.\w+)+)\}")
+_IN_BRACES = re.compile(r"(?<!\$)\{ *([A-Za-z_][\w.\[\]]*) *\}")
 _CHAINS = ("subexpression", "index_expression", "projection", "flatten", "pipe")
 _SAME_SHAPE = ("identity", "current", "index", "slice")
 
@@ -40,7 +43,23 @@ def proofread(node: Data, shape: Shape = FACTS) -> Shape:
     return OPEN
 
 
-def _field(name: str, shape: Shape) -> Shape:
+def proofread_message(text: str, per_adapter: bool) -> None:
+    """Check each {path.to.fact}. A single word in braces is prose, unless it is the name of a fact."""
+    for found in _IN_BRACES.finditer(text):
+        names = re.findall(r"\w+", found[1])
+        if len(names) == 1 and not any(_places(names[0], FACTS, "")):
+            continue
+        with at(found[0]):
+            reduce(lambda shape, name: _field(name, shape, hint=""), names, FACTS)
+            if listed := next((name for name in names[:-1] if name in LISTS), None):
+                raise BadValue(f"{listed} is a list, and a message cannot look into one. Name a single value.")
+            if not PLACEHOLDER.fullmatch(found[0]):
+                raise BadValue("it would not be filled in. Write a path with dots and no blanks: {system.kernel}.")
+            if names[0] == "adapter" and not per_adapter:
+                raise BadValue("a rule with scope host has no adapter to name. Set scope: adapter.")
+
+
+def _field(name: str, shape: Shape, hint: str = " Text goes in 'single quotes', and true in `backticks`.") -> Shape:
     if shape is FACTS["adapter"]["nvconfig"] and name != name.upper():
         raise BadValue(f"the facts spell {shown(name)} as {name.upper()}. Write that.")
     if name in shape or ANY_NAME in shape:
@@ -49,7 +68,7 @@ def _field(name: str, shape: Shape) -> Shape:
     if places:
         raise BadValue(f"{name} is not a fact in that place. Did you mean {places[0]}?")
     mend = suggestion(name, shape) if shape else "Nothing lies below that value."
-    raise BadValue(f"{shown(name)} is not a fact. {mend} Text goes in 'single quotes', and true in `backticks`.")
+    raise BadValue(f"{shown(name)} is not a fact. {mend}{hint}")
 
 
 def _places(name: str, shape: Shape, above: str) -> Iterator[str]:

@@ -9,7 +9,8 @@ from .host import Policy
 
 def survey(policy: Policy, rolls_back: bool = False) -> Data:
     """Return the options of hca_facts for a host with this policy."""
-    topics = set(policy.gather) | {TOPICS[field] for rule in policy.rules for field in rule.fields & TOPICS.keys()}
+    fields = {field for rule in policy.rules for field in rule.fields | rule.quoted_fields}
+    topics = set(policy.gather) | {TOPICS[field] for field in fields & TOPICS.keys()}
     entries = (*policy.firmware, *policy.nvconfig, *policy.sriov, *policy.expect, *policy.matrix)
     selectors = [*(entry.selector for entry in entries), *policy.exclude, *(one["selector"] for one in policy.waivers)]
     if any("part_number" in selector for selector in selectors):

@@ -3,7 +3,7 @@
 import pytest
 import yaml
 
-from ansible_collections.rdma.fabric.plugins.plugin_utils.policy import validation
+from ansible_collections.rdma.fabric.plugins.plugin_utils.policy import needs, validation
 from ansible_collections.rdma.fabric.plugins.plugin_utils.policy.variables import BadPolicy
 from ansible_collections.rdma.fabric.plugins.plugin_utils.reading import documents
 from ansible_collections.rdma.fabric.plugins.plugin_utils.reading.entries import BadValue
@@ -145,6 +145,30 @@ def test_a_condition_that_could_never_fire_is_refused(when, mend):
     assert message.startswith("fabric_rules, entry 1: when") and mend in message
 
 
+@pytest.mark.parametrize("key", ["message", "remedy"])
+@pytest.mark.parametrize(
+    ("placeholder", "mend"),
+    [
+        ("{system.kernal}", "Did you mean kernel?"),
+        ("{System.kernel}", "Did you mean system?"),
+        ("{kernel}", "Did you mean system.kernel?"),
+        ("{ system.kernel }", "no blanks"),
+        ("{adapters.psid}", "adapters is a list"),
+        ("{adapters[0].psid}", "is not a fact"),
+        ("{adapter.psid}", "Set scope: adapter"),
+    ],
+)
+def test_a_placeholder_that_could_never_be_filled_is_refused(key, placeholder, mend):
+    rule = {"rule": "site", "log": "x", "message": "x", key: f"It is {placeholder}."}
+    (message,) = problems(node=yaml.safe_dump({"fabric_rules": [rule]}))
+    assert message.startswith(f"fabric_rules, entry 1: {key}: {placeholder}") and mend in message
+
+
+def test_what_a_message_quotes_is_gathered_and_other_braces_are_prose():
+    rule = "{rule: a, when: adapter.psid, message: '{adapter.part_number}', remedy: '{node} ${name} {a,b} {16.35}'}"
+    assert needs.survey(policy(f"fabric_rules: [{rule}]"))["gather"] == ["part_number"]
+
+
 @pytest.mark.parametrize(
     ("one", "other"),
     [
@@ -219,6 +243,6 @@ def test_no_message_shows_the_credentials_of_a_url(entry, url):
 def test_a_value_beyond_the_limits_is_refused():
     endless, wide = [], [[0] * 1000] * 1000
     endless.append(endless)
-    for value, limit in ((endless, "20 deep"), (wide, "200,000 values")):
+    for value, limit in ((endless, "20 deep"), (wide, "200,000 values"), (16**5000, "hundreds of digits")):
         with pytest.raises(BadValue, match=limit):
             documents.plain(value)
