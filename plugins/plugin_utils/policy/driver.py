@@ -12,6 +12,7 @@ from ...module_utils.machine import Data
 from ...module_utils.versions import Driver
 from ..knowledge.releases import Releases
 from ..reading import values
+from ..reading.documents import read_text
 from ..reading.entries import BadValue, Entry, at, shown
 
 _WANTED = ("stack", "version", "minimum")
@@ -120,11 +121,7 @@ def _key(value: Any) -> str:
     if "-----BEGIN" not in text:
         if "://" in text:
             raise BadValue("a key that is fetched with the packages proves nothing. Give a file on the controller.")
-        path = values.path(text)
-        try:
-            text = path.read_text(encoding="utf-8", errors="replace")
-        except OSError as error:
-            raise BadValue(f"cannot read {path}: {error.strerror}. Give the file of the repository's key.") from None
+        text = read_text(values.path(text)).replace("\r\n", "\n")
     return _text(order.key_objection)(text) + "\n"
 
 

@@ -6,8 +6,9 @@ import codecs
 import csv
 import io
 import itertools
+import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -19,20 +20,26 @@ SIZE_LIMIT = 8 * 1024 * 1024
 DEPTH_LIMIT = 20
 ITEM_LIMIT = 200_000
 ROW_LIMIT = 20_000
+_PIECE = 1024 * 1024
+_LONGEST_NUMBER_BITS = 1024
 _HEADER_ROWS_SEARCHED = 20
 _ANNOTATIONS = ("note", "comment", "remark", "owner", "date", "ticket")
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
-def read_bytes(path: Path, limit: int) -> bytes:
+def read_bytes(path: Path, limit: int) -> bytearray:
+    """Read by pieces: one read up to the limit would reserve that much memory, however small the file."""
+    content = bytearray()
     try:
         with path.open("rb") as file:
-            content = file.read(limit + 1)
+            size = os.fstat(file.fileno()).st_size  # 0 for a pipe
+            while max(size, len(content)) <= limit and (piece := file.read(_PIECE)):
+                content += piece
     except OSError as error:
         raise BadValue(
             f"cannot read {path}: {error.strerror}. A relative path starts at the working directory."
         ) from None
-    if len(content) > limit:
+    if max(size, len(content)) > limit:
         raise BadValue(f"{path} is over the limit of {limit >> 20} MiB. Check that it is the right file.")
     return content
 
@@ -57,6 +64,8 @@ def read_yaml(path: Path) -> Any:
             return plain(parse_yaml(text))
     except (yaml.YAMLError, ValueError) as error:
         raise BadValue(f"{path} is not valid YAML: {' '.join(str(error).split())}. Mend that line.") from None
+    except (LookupError, AttributeError):  # how PyYAML fails on the likes of `!!bool maybe`
+        raise BadValue(f"{path} has a value that does not fit its !! tag. Remove the tag.") from None
 
 
 def parse_yaml(text: str) -> Any:
@@ -65,20 +74,22 @@ def parse_yaml(text: str) -> Any:
 
 
 def _check_structure(text: str) -> None:
-    """Refuse what would overflow the C parser's stack, and a repeated key, of which YAML keeps only the last."""
-    levels: list[list[Any]] = [[]]
+    """Refuse what would overflow the parser's stack or memory, and a repeated key, of which YAML keeps the last."""
+    levels: list[tuple[str | None, int, list[Any]]] = [(None, 0, [])]
+    sizes: dict[str | None, int] = {}
     count = 0
     for event in yaml.parse(text, Loader=_LOADER):
         if isinstance(event, yaml.NodeEvent):
-            count += 1
+            count += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
             _check_limits(len(levels) - 1, count)
-            levels[-1].append(event)
+            levels[-1][2].append(event)
         if isinstance(event, yaml.CollectionStartEvent):
-            levels.append([])
-        elif isinstance(event, yaml.SequenceEndEvent):
-            levels.pop()
-        elif isinstance(event, yaml.MappingEndEvent):
-            _check_keys(levels.pop()[::2])
+            levels.append((event.anchor, count, []))
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, first, children = levels.pop()
+            sizes[anchor] = count - first + 1
+            if isinstance(event, yaml.MappingEndEvent):
+                _check_keys(children[::2])
 
 
 def _check_keys(keys: list[Any]) -> None:
@@ -107,6 +118,8 @@ def plain(value: Any) -> Any:
         _check_limits(depth, next(counter))
         if item is None or isinstance(item, bool):
             return item
+        if isinstance(item, int) and item.bit_length() > _LONGEST_NUMBER_BITS:  # Python may refuse to print it
+            raise BadValue("it has a number of hundreds of digits. If that is text, put it in quotes.")
         if isinstance(item, int | float):
             return int(item) if isinstance(item, int) else float(item)
         if isinstance(item, Mapping):
@@ -121,25 +134,30 @@ def plain(value: Any) -> Any:
 def read_table(path: Path, columns: Mapping[str, str]) -> list[tuple[int, dict[str, str]]]:
     """Return a CSV file's rows with their line numbers. `columns` maps each accepted heading to its key."""
     text = read_text(path)
-    if len(re.findall(r"\w.*", text)) > ROW_LIMIT:
-        raise BadValue(f"{path} has more than {ROW_LIMIT:,} rows. Check that it is the right file.")
     for delimiter in ",;\t|":
-        rows = _rows(path, text, delimiter)
-        for position, (_line, cells) in enumerate(rows[:_HEADER_ROWS_SEARCHED]):
+        # Strictness waits for the right delimiter, under which alone the quotes make sense.
+        for line, cells in itertools.islice(_rows(path, text, delimiter, strict=False), _HEADER_ROWS_SEARCHED):
             names = [re.sub(r"[^a-z0-9]+", "_", cell.lower()).strip("_") for cell in cells]
             if sum(name in columns for name in names) >= 2:
-                return _records(path, _keys(path, names, columns), rows[position:])
+                body = (row for row in _rows(path, text, delimiter, strict=True) if row[0] > line and row[1] != cells)
+                return _records(path, _keys(path, names, columns), body)
     wanted = ", ".join(dict.fromkeys(columns.values()))
     raise BadValue(f"{path} has no header row. Add one that names its columns, out of: {wanted}.")
 
 
-def _rows(path: Path, text: str, delimiter: str) -> list[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=delimiter != "\t")
+def _rows(path: Path, text: str, delimiter: str, strict: bool) -> Iterator[tuple[int, list[str]]]:
+    """Unless it is strict, csv lets a quote that is never closed swallow all the rows below."""
+    lines = io.StringIO(re.sub(rf'(?<=") +(?=[{delimiter}\r\n]|\Z)', "", text), newline=None)  # padding is harmless
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != "\t", strict=strict)
+    line = 1
     try:
-        rows = [(reader.line_num, [_cell(cell) for cell in cells]) for cells in reader]
+        for row in reader:
+            cells = [_cell(cell) for cell in row] if any(row) else []  # a sheet may save a million empty rows
+            if any(cells) and not cells[0].startswith("#"):
+                yield line, cells
+            line = reader.line_num + 1
     except csv.Error as error:
-        raise BadValue(f"{path}, line {reader.line_num}: {error}. Save the sheet as CSV again.") from None
-    return [(line, cells) for line, cells in rows if any(cells) and not cells[0].startswith("#")]
+        raise BadValue(f"{path}, line {line}: {error}. Check its quotes, or save the sheet as CSV again.") from None
 
 
 def _cell(cell: str) -> str:
@@ -162,12 +180,14 @@ def _keys(path: Path, headings: list[str], columns: Mapping[str, str]) -> list[s
     return keys
 
 
-def _records(path: Path, keys: list[str], rows: list[tuple[int, list[str]]]) -> list[tuple[int, dict[str, str]]]:
-    (_line, header), *body = rows
-    records = []
-    for line, cells in body:
+def _records(path: Path, keys: list[str], rows: Iterator[tuple[int, list[str]]]) -> list[tuple[int, dict[str, str]]]:
+    records: list[tuple[int, dict[str, str]]] = []
+    for line, cells in rows:
+        if len(records) == ROW_LIMIT:
+            raise BadValue(f"{path} has more than {ROW_LIMIT:,} rows. Check that it is the right file.")
         if any(cells[len(keys) :]):
             raise BadValue(f"{path}, line {line} has more cells than the header. Quote a cell that holds a separator.")
-        if cells != header:
-            records.append((line, {key: cell for key, cell in zip(keys, cells, strict=False) if key and cell}))
+        records.append((line, {key: cell for key, cell in zip(keys, cells, strict=False) if key and cell}))
+    if not records:
+        raise BadValue(f"{path} has no rows below its header. Check that the right sheet was saved, with no filter.")
     return records

@@ -3,12 +3,8 @@
 import errno
 import os
 import re
-import resource
 import signal
-import subprocess
-import sys
 import threading
-from pathlib import Path
 
 import pytest
 
@@ -16,28 +12,7 @@ from ansible_collections.rdma.fabric.plugins.module_utils import files, journal,
 from ansible_collections.rdma.fabric.plugins.module_utils.errors import FabricError, Unreadable
 from ansible_collections.rdma.fabric.plugins.module_utils.recording import Replay
 from ansible_collections.rdma.fabric.plugins.module_utils.tools import kernel_log
-
-REPOSITORY = Path(__file__).parents[3]
-MIB = 1 << 20
-
-
-def capped(code):
-    """Run code with 400 MiB of data and a minute of CPU time, and return what it prints."""
-
-    def cap():
-        resource.setrlimit(resource.RLIMIT_DATA, (400 * MIB, 400 * MIB))
-        resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
-
-    path = f"{REPOSITORY}:{REPOSITORY}/playbooks/collections"
-    done = subprocess.run(
-        [sys.executable, "-c", code],
-        env=os.environ | {"PYTHONPATH": path},
-        preexec_fn=cap,
-        capture_output=True,
-        check=False,
-    )
-    assert done.returncode == 0, done.stdout[-500:] + done.stderr[-2000:]
-    return done.stdout.decode()
+from tests.unit.capping import REPOSITORY, capped
 
 
 def test_a_tool_that_never_stops_printing_is_stopped():
@@ -141,6 +116,7 @@ def test_a_malformed_entry_of_a_snapshot_is_not_taken_for_an_answer(section, que
 def test_nothing_that_runs_on_a_host_names_a_shared_temporary_folder():
     shared = re.compile(r"(?<![\w.}])/(tmp|var/tmp|dev/shm|run/lock|var/lock)\b|gettempdir|\bmktemp\(")
     patterns = ("plugins/module_utils/**/*.py", "plugins/modules/*.py", "roles/**/*.yml", "playbooks/*.yml")
+    patterns += ("examples/first-boot/*boot*", "examples/first-boot/*.yml")
     sources = [path for pattern in patterns for path in REPOSITORY.glob(pattern)]
     assert sources
     assert [str(path) for path in sources if shared.search(path.read_text())] == []

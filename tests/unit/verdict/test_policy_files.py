@@ -28,6 +28,7 @@ SAVED = {
     "headings.csv": "Driver version,Adapter, Firmware Version ,Notes\n"
     '24.10,ConnectX-6 Dx\xa0,22.43.8002,"rack 7,\nand 8"\n# old\n5.8-3.0.7.0, CX5,16.0035.3006\n',
     "annotated.csv": CLEAN.replace("firmware", "firmware,Owner,Date checked").replace("8002", "8002,ops,1/2/27"),
+    "padded-quotes.csv": CLEAN.replace("connectx5", ' "connectx5"  ').replace("16.35.3006", '"16.35.3006" '),
     "pasted-twice.csv": CLEAN * 2,
     "list.yml": yaml.safe_dump(ROWS),
     "variable.yaml": "\ufeff" + yaml.safe_dump({"fabric_matrix": ROWS}).replace("\n", "\r\n"),
@@ -39,15 +40,19 @@ BROKEN = [
     ("heading.csv", CLEAN.replace("family", "famliy"), "column 'famliy', which is not known. Did you mean family?"),
     ("two-columns.csv", CLEAN.replace("family", "firmware"), "two columns for firmware"),
     ("no-header.csv", CLEAN.partition("\n")[2], "has no header row"),
+    ("header-only.csv", CLEAN.partition("\n")[0], "has no rows below its header"),
     ("empty.csv", "", "has no header row"),
     ("extra-cell.csv", CLEAN + "5.8,cx6,20.35.3006,20.35.4030\n", "line 4 has more cells"),
     ("conflict.csv", CLEAN + "24.10,CX6DX,22.43.2566\n", "line 4: it conflicts with"),
     ("workbook.xlsx", b"PK\x03\x04", "Save the sheet as CSV"),
-    ("long.csv", CLEAN * 7000, "more than 20,000 rows"),
+    ("open-quote.csv", CLEAN.replace("ware", "ware,Notes").replace("8002", '8002,"tested'), "line 2: unexpected end"),
+    ("long.csv", CLEAN * 10_001, "more than 20,000 rows"),
+    ("long-old-mac.csv", CLEAN.replace("\n", "\r") * 10_001, "more than 20,000 rows"),
     ("large.csv", b" " * (documents.SIZE_LIMIT + 1), "limit of 8 MiB"),
     ("empty.yml", "", "does not hold a list"),
     ("tab.yml", "- driver: '5.8'\n\tfirmware: 16.35.3006\n", "line 2"),
     ("lost-dash.yml", yaml.safe_dump(ROWS).replace("\n- ", "\n  "), "line 4 repeats the key 'driver'"),
+    ("tagged.yml", "- {driver: !!bool maybe}", "does not fit its !! tag"),
     ("brackets.yml", "[[]," * 100_000, "more than 20 deep"),
     ("dashes.yml", "- " * 100_000, "more than 20 deep"),
     ("aliases.yml", "- &a0 [x]\n" + "".join(f"- &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(9)), "200,000 values"),
@@ -74,6 +79,14 @@ def test_a_broken_matrix_gets_one_message(tmp_path, name, content, message):
         matrix(save(tmp_path, name, content))
     (problem,) = caught.value.problems
     assert problem.startswith("fabric_matrix: ") and name in problem and message in problem
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_repositorys_key_may_be_saved_on_windows(tmp_path, encoding):
+    key = "-----BEGIN PGP PUBLIC KEY BLOCK-----\n\nAAAA\n-----END PGP PUBLIC KEY BLOCK-----\n"
+    repository = {"url": "file:///srv", "key": save(tmp_path, "key", key.replace("\n", "\r\n").encode(encoding))}
+    policy = read_policy({"fabric_driver": {"stack": "inbox", "repository": repository}}, base.load())
+    assert policy.driver.source["repository"]["key"] == key
 
 
 def test_a_missing_matrix_is_an_error(tmp_path):
