@@ -179,6 +179,43 @@ PERFTEST = """\
 SCONTROL = (
     "NodeName=n1 Arch=x86_64\n   CPUAlloc=2 CPUTot=8\n   State=MIXED+DRAIN\n   Reason=why [root@2025-03-01T12:00:00]\n"
 )
+APT = """\
+ofed-scripts | 24.10.OFED.24.10.3.2.5-1 | file:/srv/doca ./ Packages
+ofed-scripts |      1.0-1 | https://mirror.example stable/main amd64 Packages
+ rdma-core |     50.0-2 | https://mirror.example stable/main Sources
+Remv slurmd [23.11.4-1]
+Remv libibverbs1:i386 [50.0-2] [rdma-core:amd64 ]
+"""
+DNF = """\
+Upgrading:
+ ofed-scripts       noarch    24.10-1           rdma-fabric-driver    6.6 k
+Removing dependent packages:
+ site-mpi           noarch    1.0-1             @System                 0
+ kmod-lustre-client-with-a-long-name
+                    x86_64    2.15.5-1.el9      @lustre                12 M
+Downgrading:
+ ucx                x86_64    1.16.0-1          rdma-fabric-driver    2.1 M
+"""
+BOOT_ENTRY = "title Linux\nlinux /vmlinuz\noptions root=/dev/sda2 quiet $tuned_params\noptions hugepages=4 -- single\n"
+VF_PROFILE = "count 2\nidentity auto\nowner 00:02:c9:aa:bb:00\nvf 0 mac auto\nvf 1 mac 02:00:00:00:00:01\n"
+# What a host has that uses its cards for storage, in the sections of a snapshot.
+STORAGE = {
+    "files": {
+        "/proc/modules": "".join(f"{name} 1 0 - Live 0x0\n" for name in ("mlx5_core", "nfsd", "ko2iblnd", "nvme_rdma")),
+        "/proc/mounts": "nas:/a /mnt/a\\040b nfs4 rw,proto=rdma,addr=10.0.0.1 0 0\n"
+        "10.0.0.2@o2ib:/fs /lustre lustre rw 0 0\ngpfs0 /gpfs gpfs rw 0 0\n",
+        "/proc/net/tcp": "0: 0600000A:0016 FEFF000A:C366 01 0:0 00:0 0 0 0 4711\n",
+        "/proc/fs/nfsd/threads": "8\n",
+        "/proc/fs/nfsd/portlist": "rdma 20049\ntcp 2049\n",
+        "/sys/kernel/debug/lnet/nis": "nid status\n0@lo up\n10.0.0.6@o2ib up\n",
+        "/var/mmfs/gen/mmfsNodeData": "%%home%%:20_MEMBER_NODE::1:1:n1:10.0.0.6:n1.example:client\n",
+        "/var/mmfs/gen/mmsdrfs": "%%home%%:60_SG_DISKS:gpfs0:1:disk1:n1,n2\n",
+        "/sys/class/nvme/nvme0/transport": "rdma\n",
+        "/sys/class/nvme/nvme0/address": "traddr=10.0.0.3,trsvcid=4420,host_traddr=10.0.0.6\n",
+    },
+    "directories": {"/sys/class/nvme": ["nvme0"]},
+    "probes": {"processes": {"daemons": ["mmfsd"], "guests": [], "ssh_sockets": ["4711"], "ssh": None}},
+}
 _LABEL = b"PN\x0aSIM-CX5   EC\x02A1SN\x0eMT2401X00001\0\0RV\x01\x9c"
 VPD = b"\x82\x09\x00Adapter  \x90" + len(_LABEL).to_bytes(2, "little") + _LABEL + b"\x78"
 

@@ -5,11 +5,15 @@ import json
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ansible_collections.rdma.fabric.plugins.module_utils import addresses, journal, nvconfig, versions
-from ansible_collections.rdma.fabric.plugins.module_utils.boot import cmdline, grub_defaults
-from ansible_collections.rdma.fabric.plugins.module_utils.driver import manager
+from ansible_collections.rdma.fabric.plugins.module_utils import addresses, journal, nvconfig, process_table, versions
+from ansible_collections.rdma.fabric.plugins.module_utils.boot import cmdline, grub_defaults, loaders, wanted
+from ansible_collections.rdma.fabric.plugins.module_utils.driver import kernels, manager
 from ansible_collections.rdma.fabric.plugins.module_utils.errors import FabricError
+from ansible_collections.rdma.fabric.plugins.module_utils.facts import system
 from ansible_collections.rdma.fabric.plugins.module_utils.machine import Machine, Output
+from ansible_collections.rdma.fabric.plugins.module_utils.recording import Replay
+from ansible_collections.rdma.fabric.plugins.module_utils.sriov import profiles
+from ansible_collections.rdma.fabric.plugins.module_utils.sriov.ports import Port
 from ansible_collections.rdma.fabric.plugins.module_utils.tools import (
     apt,
     devlink,
@@ -33,28 +37,13 @@ from ansible_collections.rdma.fabric.plugins.module_utils.tools import (
     verbs,
     vpd,
 )
+from ansible_collections.rdma.fabric.plugins.module_utils.traffic import ports
 from ansible_collections.rdma.fabric.plugins.plugin_utils.images import layouts, mfa2, zips
 from tests.sim import images
 
 from . import documents, outputs
 
-APT = """\
-ofed-scripts | 24.10.OFED.24.10.3.2.5-1 | file:/srv/doca ./ Packages
-ofed-scripts |      1.0-1 | https://mirror.example stable/main amd64 Packages
- rdma-core |     50.0-2 | https://mirror.example stable/main Sources
-Remv slurmd [23.11.4-1]
-Remv libibverbs1:i386 [50.0-2] [rdma-core:amd64 ]
-"""
-DNF = """\
-Upgrading:
- ofed-scripts       noarch    24.10-1           rdma-fabric-driver    6.6 k
-Removing dependent packages:
- site-mpi           noarch    1.0-1             @System                 0
- kmod-lustre-client-with-a-long-name
-                    x86_64    2.15.5-1.el9      @lustre                12 M
-Downgrading:
- ucx                x86_64    1.16.0-1          rdma-fabric-driver    2.1 M
-"""
+_ARGUMENTS = cmdline.Arguments(("iommu=pt",), ("quiet",))
 
 
 class Target(NamedTuple):
@@ -69,8 +58,8 @@ class Target(NamedTuple):
 class Parrot(Machine):
     """A host on which every command prints, and every file holds, one text."""
 
-    def __init__(self, text):
-        self._text = text
+    def __init__(self, text, folders=None):
+        self._text, self._folders = text, folders or {}
 
     def run(self, source, device, argv):
         return Output(argv[0], 0, self._text, "")
@@ -78,7 +67,10 @@ class Parrot(Machine):
     def read_bytes(self, path):
         return self._text.encode()
 
-    list_dir = read_link = probe = None
+    def list_dir(self, path):
+        return self._folders.get(path, [])
+
+    read_link = probe = None
 
 
 def _text(parsers, *samples):
@@ -89,10 +81,15 @@ def _text(parsers, *samples):
     )
 
 
+def _edits(read, document):
+    """Damage one value of a document at a time."""
+    return Target(lambda data: read(documents.edited(document(), data)), lambda: documents.edits_of(document()))
+
+
 def _settings(text):
     card = mstconfig.parse_query(text)
-    wanted = {"SRIOV_EN": True, "NUM_OF_VFS": 8, "HOST_CHAINING_DESCRIPTORS[1]": 0}
-    return nvconfig.compare(card.settings, wanted, card.read_only), mstconfig.pending(card.settings)
+    settings = {"SRIOV_EN": True, "NUM_OF_VFS": 8, "HOST_CHAINING_DESCRIPTORS[1]": 0}
+    return nvconfig.compare(card.settings, settings, card.read_only), mstconfig.pending(card.settings)
 
 
 def _log(text):
@@ -102,8 +99,25 @@ def _log(text):
 
 
 def _grub_defaults(text):
-    wanted = cmdline.Arguments(("iommu=pt",), ("quiet",))
-    return grub_defaults.edited({grub_defaults.MAIN: text}, wanted, {})
+    return grub_defaults.edited({grub_defaults.MAIN: text}, _ARGUMENTS, {})
+
+
+def _boot_entries(text):
+    host = Parrot(text, {loaders.BLS_ENTRIES: ["a.conf"]})
+    loader = loaders.SystemdBoot(host, loaders.entry_files(host, loaders.BLS_ENTRIES))
+    return loader.entries(), loader.templates(), loader.edits(_ARGUMENTS)
+
+
+def _next_kernel(text):
+    return kernels.upcoming(Parrot(text, {"/boot": ["vmlinuz-6.1.0-9", "vmlinuz-6.8.0-1"]}), "6.8.0-1")
+
+
+def _releases(text):
+    return [system._operating_system(Replay({"files": {f"/etc/{name}-release": text}})) for name in ("os", "redhat")]
+
+
+def _vf_profile(text):
+    return profiles.kept_addresses(Port({"driver": "mlx5_core"}, {"mac": "00:02:c9:aa:bb:00"}, []), text)
 
 
 def _packages(text):
@@ -134,7 +148,11 @@ TOOLS = {
     "devlink": _text([devlink.parse_info], outputs.DEVLINK_TEXT, outputs.devlink_json("16.26.0206", "0.0.0000")),
     "verbs": _text([verbs.parse_devices, verbs.parse_devinfo], outputs.IBV_DEVICES, outputs.IBV_DEVINFO),
     "ip-link": _text([ip.parse_links], outputs.IP_LINK_TEXT, outputs.IP_LINK_JSON),
-    "ip-address": _text([ip_routes.parse_addresses], outputs.IP_ADDRESS),
+    "ip-address": _text([ip_routes.parse_addresses, ports.parse_addresses], outputs.IP_ADDRESS),
+    "ip-route": _text([lambda text: ip_routes.way_to(Parrot(text), "192.0.2.1")], "192.0.2.1 dev eno1 uid 0\n"),
+    "os-release": _text([_releases], 'ID="rocky"\n', "CentOS release 6.5 (Final)\n"),
+    "guest-name": _text([process_table._guest_name], "qemu-kvm\0-name\0guest=vm1,debug-threads=on\0"),
+    "vf-profile": _text([_vf_profile], outputs.VF_PROFILE),
     "ofed_info": _text([ofed_info.parse], outputs.OFED_INFO),
     "kernel-log": _text([_log], outputs.KERNEL_LOG),
     "vpd": Target(vpd.parse, lambda: [outputs.VPD]),
@@ -145,15 +163,20 @@ TOOLS = {
     "journal": _text([lambda text: journal.read(Parrot(text))], '{"schema": 1, "action": "firmware"}\n{"sch'),
     "grub": _text([grub.parse_config, grub.parse_environment], outputs.GRUB_CONFIG, "kernelopts=ro a\\\\b\n####"),
     "grub-defaults": _text([_grub_defaults], outputs.GRUB_DEFAULTS),
+    "boot-entries": _text([_boot_entries], outputs.BOOT_ENTRY),
+    "next-kernel": _text([_next_kernel], "GRUB_DEFAULT=saved\nsaved_entry=Linux 6.1.0-9\n"),
     "grubby": _text([grubby.parse_info], outputs.GRUBBY),
     "packages": _text([_packages], "ii  mlnx-ofed-kernel-dkms 24.10\n", "version:        24.10-3.2.5\n0x1f ib_x\n"),
-    "apt": _text([apt.parse_madison, apt.parse_removals, _reason], APT),
-    "dnf": _text([dnf.parse_versions, dnf.parse_removals, _reason], DNF, "ofed-scripts 24.10-1\n"),
+    "apt": _text([apt.parse_madison, apt.parse_removals, _reason], outputs.APT),
+    "dnf": _text([dnf.parse_versions, dnf.parse_removals, _reason], outputs.DNF, "ofed-scripts 24.10-1\n"),
     "traffic": _text(
         [perftest.parse_bandwidth, lambda text: rping.complaint(Output("rping", 0, text, ""))], outputs.PERFTEST
     ),
     "slurm": _text([slurm.parse_nodes], outputs.SCONTROL),
-    "kubectl": _text([lambda text: kubectl.get_nodes(Parrot(text), ["kubectl"])], "List\nnode1\t7\ttrue\tkubectl\t\n"),
+    "kubectl": _text(
+        [lambda text: [get(Parrot(text), ["kubectl"]) for get in (kubectl.get_nodes, kubectl.get_workloads)]],
+        "List\nnode1\t7\ttrue\tkubectl\t\n",
+    ),
 }
 IMAGES = {
     "image": Target(layouts.read_image, _images),
@@ -162,21 +185,21 @@ IMAGES = {
     "zip": Target(lambda data: list(zips.image_members(data)), lambda: [images.bin_zip(_images()[0])]),
 }
 DOCUMENTS = {
-    "snapshot": Target(documents.audit_edited_snapshot, lambda: documents.edits_of(documents.snapshot())),
+    "snapshot": _edits(documents.audit_snapshot, documents.snapshot),
+    "snapshot-storage": _edits(documents.audit_storage, lambda: outputs.STORAGE),
     "sos-archive": Target(
         lambda data: documents.audit(documents.saved(data)),
         lambda: [documents.sos_archive(documents.sos_files()).read_bytes()],
     ),
-    "sos-files": Target(documents.audit_edited_sos_report, lambda: documents.edits_of(documents.sos_files())),
+    "sos-files": _edits(documents.audit_sos_report, documents.sos_files),
+    "sos-files-el6": _edits(documents.audit_sos_report, documents.old_sos_files),
     "policy-file": Target(documents.policy_file, lambda: [documents.POLICY]),
-    "policy-values": Target(
-        lambda data: documents.policy(documents.edited(documents.policy_variables(), data)),
-        lambda: documents.edits_of(documents.policy_variables()),
-    ),
+    "policy-values": _edits(documents.policy, documents.policy_variables),
+    "settings": _edits(documents.settings, lambda: documents.SETTINGS),
+    "kernel-args": _text([lambda text: wanted.read([text], [], "passthrough")], "pci=realloc,noaer hugepages=4"),
+    "condition": _text([documents.judged_by], *documents.CONDITIONS),
     "site-matrix": Target(documents.matrix_file, lambda: [documents.MATRIX]),
-    "report": Target(
-        lambda data: documents.report_file(json.dumps(documents.edited(documents.report(), data)).encode()),
-        lambda: documents.edits_of(documents.report()),
-    ),
+    "knowledge": _edits(documents.knowledge_files, documents.knowledge),
+    "report": _edits(lambda report: documents.report_file(json.dumps(report).encode()), documents.report),
 }
 TARGETS = TOOLS | IMAGES | DOCUMENTS

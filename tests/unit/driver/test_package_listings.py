@@ -3,7 +3,7 @@
 from ansible_collections.rdma.fabric.plugins.module_utils.driver.manager import reason
 from ansible_collections.rdma.fabric.plugins.module_utils.machine import Output
 from ansible_collections.rdma.fabric.plugins.module_utils.tools import apt, dnf
-from tests.fuzz.targets import APT, DNF
+from tests.fuzz.outputs import APT, DNF
 
 
 def test_apt():

@@ -1,13 +1,19 @@
 """No damage to its input makes a parser raise anything but our own error. Images have properties of their own."""
 
+import contextlib
 import functools
+import json
+import re
+import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from ansible_collections.rdma.fabric.plugins.module_utils.errors import FabricError
 from ansible_collections.rdma.fabric.plugins.module_utils.tools import devlink, mstconfig, mstflint, verbs
-from tests.fuzz import outputs
+from tests.fuzz import documents, outputs
 from tests.fuzz.targets import DOCUMENTS, TARGETS, TOOLS
 
 SEEDED = settings(derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))
@@ -32,8 +38,32 @@ def damaged(draw, name):
 @pytest.mark.parametrize("name", TARGETS)
 def test_the_seeds_are_sound(name):
     """Else the search would never get past a parser's first check."""
+    of_nothing = None
+    with contextlib.suppress(FabricError):
+        of_nothing = TARGETS[name].read(b"")
     for seed in seeds(name)[:4]:
-        assert TARGETS[name].read(seed)
+        assert TARGETS[name].read(seed) != of_nothing
+
+
+def test_every_parser_has_a_target():
+    called = set()
+    sys.setprofile(lambda frame, _event, _argument: called.add(frame.f_code))
+    try:
+        for name, target in TOOLS.items():
+            target.read(seeds(name)[0])
+    finally:
+        sys.setprofile(None)
+    folder = Path(devlink.__file__).resolve().parents[1]
+    pattern = re.compile(r"^def (parse\w*)", re.MULTILINE)
+    parsers = {(path, name) for path in folder.rglob("*.py") for name in pattern.findall(path.read_text())}
+    assert parsers and parsers - {(Path(code.co_filename).resolve(), code.co_name) for code in called} == set()
+
+
+def test_the_storage_seed_reaches_each_reader():
+    report = json.loads(documents.audit_storage(outputs.STORAGE))
+    usage = report["hosts"]["node1"]["facts"]["usage"]
+    assert usage["connection_known"] and usage["mounts"] == ["/gpfs", "/lustre", "/mnt/a b"]
+    assert all(use in str(usage) for use in ("NFS/RDMA server", "GPFS server", "NVMe-oF client of 10.0.0.3"))
 
 
 @pytest.mark.parametrize("name", TOOLS)
