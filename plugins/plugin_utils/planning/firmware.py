@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from ...module_utils import journal
-from ...module_utils.firmware import gates
+from ...module_utils.firmware import gates, pending
 from ...module_utils.machine import Data
 from ...module_utils.versions import Firmware, parse_firmware
 from ..case import Case
@@ -130,7 +130,7 @@ def _smallest_move(
 def burn(case: Case, adapter: Data, target: Firmware, image: Image | None, allow_downgrade: bool) -> Change:
     """Return the change that brings a card to a version, blocked if it must not or cannot be made."""
     running, stored = adapter["firmware"]["running"], adapter["firmware"]["stored"]
-    activation = gates.activation(adapter, case.system, str(target))
+    activation = pending.activation(case.journal if stored == str(target) else [], adapter, case.system, str(target))
     change = Change(
         "firmware",
         adapter["device"],

@@ -41,6 +41,11 @@ def test_the_lightest_activation_that_the_site_allows(activate, wanted):
     assert activations(host(activate=activate)) == wanted
 
 
+def test_a_burn_that_asked_for_a_power_cycle_gets_no_reset():
+    journal = [entry("firmware", device=CARD, to=NEW, activation="power-cycle")]
+    assert [step[0] for step in activations(host(journal=journal))] == ["power-cycle"]
+
+
 def test_one_reboot_serves_all_cards():
     assert activations(host(pending(), pending(bus="4b"), usage=in_use("connection"))) == [("reboot", None, None)]
 
