@@ -8,8 +8,9 @@ from typing import Any
 from ansible.plugins.action import ActionBase
 
 from ..module_utils.errors import FabricError
+from ..plugin_utils.executing import tidy
 from ..plugin_utils.knowledge import base
-from ..plugin_utils.observing import tidy, with_known_signatures
+from ..plugin_utils.observing import with_known_signatures
 from ..plugin_utils.reading import values
 from ..plugin_utils.reading.documents import plain
 from ..plugin_utils.reading.entries import at

@@ -13,8 +13,8 @@ from ansible.plugins.action import ActionBase
 from ..module_utils.errors import FabricError, Refused
 from ..module_utils.firmware import arguments
 from ..module_utils.firmware.arguments import Order
-from ..module_utils.firmware.results import burn_result, task_result
 from ..module_utils.machine import Data
+from ..module_utils.results import burn_result, task_result
 from ..plugin_utils.burning import burn
 from ..plugin_utils.images.cache import Cache
 from ..plugin_utils.images.catalogue import Source, load_catalogue

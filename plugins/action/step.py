@@ -7,7 +7,7 @@ from typing import Any
 
 from ansible.plugins.action import ActionBase
 
-from ..plugin_utils.observing import tidy
+from ..plugin_utils.executing import tidy
 from ..plugin_utils.run import steps
 
 

@@ -105,7 +105,7 @@ PARSERS: dict[str, Callable[[str], Any]] = {
     "ib_write_bw": lambda text: {"gbits": perftest.parse_bandwidth(text)},
     "ibv_devices": verbs.parse_devices,
     "ibv_devinfo": verbs.parse_devinfo,
-    "ip_address": ip_routes.parse_addresses,
+    "ip_address": lambda text: ip_routes.holders(ip_routes.parse_addresses(text)),
     "ip_link": ip.parse_links,
     "kernel_log": _kernel_log,
     "mstconfig_query": mstconfig.parse_query,

@@ -14,9 +14,9 @@ from ..module_utils.errors import FabricError
 from ..module_utils.files import replace_file
 from ..module_utils.firmware import backups
 from ..module_utils.firmware.arguments import Order
-from ..module_utils.firmware.results import diff, task_result
 from ..module_utils.live import LiveMachine
 from ..module_utils.machine import Data
+from ..module_utils.results import diff, task_result
 from .state_dir import host_folder
 
 _MODULE = "rdma.fabric.hca_firmware"

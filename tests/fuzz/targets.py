@@ -37,7 +37,6 @@ from ansible_collections.rdma.fabric.plugins.module_utils.tools import (
     verbs,
     vpd,
 )
-from ansible_collections.rdma.fabric.plugins.module_utils.traffic import ports
 from ansible_collections.rdma.fabric.plugins.plugin_utils.images import layouts, mfa2, zips
 from tests.sim import images
 
@@ -148,7 +147,7 @@ TOOLS = {
     "devlink": _text([devlink.parse_info], outputs.DEVLINK_TEXT, outputs.devlink_json("16.26.0206", "0.0.0000")),
     "verbs": _text([verbs.parse_devices, verbs.parse_devinfo], outputs.IBV_DEVICES, outputs.IBV_DEVINFO),
     "ip-link": _text([ip.parse_links], outputs.IP_LINK_TEXT, outputs.IP_LINK_JSON),
-    "ip-address": _text([ip_routes.parse_addresses, ports.parse_addresses], outputs.IP_ADDRESS),
+    "ip-address": _text([ip_routes.parse_addresses], outputs.IP_ADDRESS),
     "ip-route": _text([lambda text: ip_routes.way_to(Parrot(text), "192.0.2.1")], "192.0.2.1 dev eno1 uid 0\n"),
     "os-release": _text([_releases], 'ID="rocky"\n', "CentOS release 6.5 (Final)\n"),
     "guest-name": _text([process_table._guest_name], "qemu-kvm\0-name\0guest=vm1,debug-threads=on\0"),

@@ -311,7 +311,7 @@ def test_a_plain_audit_imports_no_code_of_a_topic(fleet):
     node = fleet.add(scenarios.healthy())
     imported = node.run("python3", "-c", code).stdout
     assert "facts.adapters" in imported
-    topics = r"boot|sriov|firmware|recording|facts\.(?:usage|vfs)|tools\.(?:mst|ip)"
+    topics = r"boot|sriov|firmware|locks|recording|facts\.(?:usage|vfs)|tools\.(?:mst|ip)"
     assert re.findall(rf"module_utils\.(?:{topics})\S*", imported) == []
     assert sorted(call.tool for call in node.calls()) == ["devlink", "dmesg", "journalctl", "ofed_info"]
 

@@ -8,11 +8,11 @@ import shutil
 from typing import Iterator, List, Optional
 
 from .. import journal
+from ..detached import Worker
 from ..errors import FabricError, Refused
 from ..facts import driver as driver_facts
 from ..facts import driver_files, mounts
 from ..facts.survey import Survey
-from ..firmware.detached import Worker
 from ..live import LiveMachine
 from ..machine import Data
 from ..process import find_program

@@ -1,7 +1,7 @@
 """Network interfaces, from sysfs."""
 
 import re
-from typing import List, NamedTuple, Optional
+from typing import List, NamedTuple, Optional, Set
 
 from ..addresses import spell_mac
 from ..machine import Machine
@@ -78,3 +78,19 @@ def rate(machine: Machine, name: str) -> Optional[float]:
     """Return an interface's speed in Gb/s."""
     megabits = machine.number(f"{CLASS}/{name}/speed")
     return megabits / 1000 if megabits and 0 < megabits < 2**31 else None
+
+
+def stack(machine: Machine, netdev: str) -> Set[str]:
+    """Name an interface and all beneath it, through bonds, VLANs, bridges and IPoIB children."""
+    found, waiting = {netdev}, [netdev]
+    while waiting:
+        folder = f"{CLASS}/{waiting.pop()}"
+        entries = machine.entries(folder)
+        lower = {entry[len("lower_") :] for entry in entries if entry.startswith("lower_")}
+        # Before Linux 3.13 there are no lower_ links.
+        lower.update(machine.entries(f"{folder}/brif") if "brif" in entries else ())
+        lower.update((machine.value(f"{folder}/bonding/slaves") or "").split() if "bonding" in entries else ())
+        lower.update((machine.value(f"{folder}/parent") or "").split() if "parent" in entries else ())
+        waiting += lower - found
+        found |= lower
+    return found

@@ -4,15 +4,15 @@ import hashlib
 from typing import Dict, List, Optional, Sequence, Tuple
 
 from .. import journal
+from ..detached import Worker
 from ..errors import FabricError
 from ..live import LiveMachine
 from ..machine import Data
+from ..results import burn_result, task_result
 from ..versions import numbers
 from . import flash, orders, pending, records, targets
 from .arguments import Order
-from .detached import Worker
 from .records import Record
-from .results import burn_result, task_result
 from .targets import Claim, Target
 
 # Asking for these makes mstflint speak, which sees a burn that devlink may not.

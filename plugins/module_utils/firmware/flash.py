@@ -10,7 +10,7 @@ from ..errors import FabricError, Refused, Unreadable
 from ..live import LiveMachine
 from ..machine import Data, Output
 from ..tools import devlink, mstflint
-from . import backups, gates
+from . import backups, gates, loading
 from .records import Record
 from .targets import Target
 
@@ -111,7 +111,7 @@ class _ByFlint(_Way):
         if failure:
             raise FabricError(failure)
         if mstflint.asks_for_power_cycle(output.stdout):
-            self.entry["activation"] = gates.POWER_CYCLE
+            self.entry["activation"] = loading.POWER_CYCLE
 
     def _burn(self) -> Output:
         argv = mstflint.burn_command(self.program, self.target.address, self.record.image)

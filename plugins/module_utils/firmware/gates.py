@@ -1,47 +1,25 @@
-"""What may be burnt, and what activates it. Pure, so that the planner and the modules cannot disagree."""
+"""What may be burnt. Pure, so that the planner and the modules cannot disagree."""
 
-import re
-from typing import List, NamedTuple, Optional, Tuple
+from typing import List, Optional, Tuple
 
 from .. import families
 from ..machine import Data
 from ..nvconfig import in_effect
 from ..versions import Firmware, parse_firmware
+from .traits import RELEASE_NOTES, has_devlink, is_locked_down
 
-RESET, REBOOT, POWER_CYCLE = "reset", "reboot", "power-cycle"
 BIN, MFA2 = "bin", "mfa2"
 
-_NOTES = "https://docs.nvidia.com/networking/display"
 _BLUEFIELD3_DIVIDE = Firmware(32, 38, 1002)
-_BLUEFIELD3_SOURCE = f"{_NOTES}/bluefield3firmwarev32395050lts/customer+affecting+changes"
+_BLUEFIELD3_SOURCE = f"{RELEASE_NOTES}/bluefield3firmwarev32395050lts/customer+affecting+changes"
 _CONNECTX7_FLOOR = Firmware(28, 39, 2048)  # the source misprints the major number as 20
 _CONNECTX7_FLOOR_PARTS = ("MCX713104AS-ADA", "MCX713104AC-ADA")  # labels end in T, and images in _Ax
-_CONNECTX7_FLOOR_SOURCE = f"{_NOTES}/connectx7firmwarev28433608lts/known+issues"
-_CONNECTX7_COLD_DOWNGRADE = Firmware(28, 39, 2048)
-_CONNECTX7_COLD_SOURCE = f"{_NOTES}/connectx7firmwarev28395050lts/known+issues"
-_CONNECTX4LX_FULL_RESET = (Firmware(14, 29, 1016), Firmware(14, 30, 1004))
-_CONNECTX4LX_SOURCE = f"{_NOTES}/connectx4lxfirmwarev14301004/known+issues"
-_MLX4_FAMILIES = ("connectx3", "connectx3pro")
+_CONNECTX7_FLOOR_SOURCE = f"{RELEASE_NOTES}/connectx7firmwarev28433608lts/known+issues"
 
 RESTRICTED_HOST = (
     "This host is restricted by its BlueField (zero-trust mode). "
     "Make the change from the Arm side, or lift the restriction there with mlxprivhost."
 )
-# mlx5_devlink_reload_fw_activate keeps the port alive wherever the card offers that.
-NO_FULL_RESET = "devlink cannot ask for a full reset, so reboot the host."
-
-
-class Activation(NamedTuple):
-    """The lightest step that loads what a card has stored. `full_reset` rules out the live kinds of reset."""
-
-    kind: str
-    reason: str
-    full_reset: bool = False
-
-    @property
-    def manual(self) -> bool:
-        """Neither a reset nor a reboot of this host will do, so the change is left pending for a person."""
-        return self.kind == POWER_CYCLE
 
 
 def refusal(adapter: Data, system: Data, psid: Optional[str], version: str, allow_downgrade: bool) -> Optional[str]:
@@ -124,62 +102,9 @@ def _move_refusal(adapter: Data, version: str, allow_downgrade: bool) -> Optiona
     return f"{target} is a downgrade from the {state} {newest}. Set allow_downgrade if that is meant."
 
 
-def activation(adapter: Data, system: Data, version: Optional[str]) -> Activation:
-    """Tell what loads a version, or with None a change of settings. The card may still decline a reset."""
-    running, target = parse_firmware(adapter["firmware"]["running"]), parse_firmware(version)
-    needs_person = _why_left_to_a_person(adapter, running, target)
-    if needs_person:
-        return Activation(POWER_CYCLE, needs_person)
-    if adapter["family"] in _MLX4_FAMILIES:
-        return Activation(REBOOT, "ConnectX-3 has no firmware reset. Reboot the host.")
-    if is_locked_down(system) and not has_devlink(adapter):
-        return Activation(REBOOT, "Under kernel lockdown only mlx5_core can reset a card. Reboot the host.")
-    if running and target in _CONNECTX4LX_FULL_RESET and running < target:
-        if is_locked_down(system):
-            return Activation(REBOOT, f"{NO_FULL_RESET} {target} needs one: {_CONNECTX4LX_SOURCE}")
-        return Activation(RESET, f"{target} needs a full reset, not the fast one: {_CONNECTX4LX_SOURCE}", True)
-    return Activation(RESET, "Reset the card, or reboot the host.")
-
-
-def _why_left_to_a_person(adapter: Data, running: Optional[Firmware], target: Optional[Firmware]) -> Optional[str]:
-    if _is_multi_host(adapter):
-        return "This is a multi-host card. Reset it from all of its hosts together, or power-cycle them all."
-    if is_bluefield(adapter):
-        # The offload engine is disabled (1) in NIC mode only.
-        engine = in_effect(adapter.get("nvconfig"), "INTERNAL_CPU_OFFLOAD_ENGINE")
-        if engine != 1:
-            mode = "may be in DPU mode (its mode could not be read)" if engine is None else "is in DPU mode"
-            return (
-                f"This BlueField {mode}, where a reboot of the host does not load firmware. "
-                "Shut down the Arm system and power-cycle the host."
-            )
-    if running == _CONNECTX7_COLD_DOWNGRADE and target and target < running:
-        return f"A reset does not load a downgrade from {running}. Power-cycle the host: {_CONNECTX7_COLD_SOURCE}"
-    return None
-
-
-def _is_multi_host(adapter: Data) -> bool:
-    """Only its description gives such a card away. One sold for either use is Socket Direct if it fills two slots."""
-    description = re.sub(r"[^a-z]", "", (adapter["description"] or "").lower())
-    slots = {address.rpartition(".")[0] for address in adapter["functions"]}
-    return "multihost" in description and not ("socketdirect" in description and len(slots) > 1)
-
-
 def image_formats(adapter: Data, system: Data) -> Tuple[str, ...]:
     """Name the kinds of image that can reach a card, best first. MFA2 goes through devlink."""
     if not has_devlink(adapter):
         return (BIN,)
     # Lockdown shuts mstflint out, unless the site has given it a signed access module.
     return (MFA2, BIN) if is_locked_down(system) else (BIN, MFA2)
-
-
-def has_devlink(adapter: Data) -> bool:
-    return any(pf["driver"] == "mlx5_core" for pf in adapter["pfs"])
-
-
-def is_bluefield(adapter: Data) -> bool:
-    return str(adapter["family"]).startswith("bluefield")
-
-
-def is_locked_down(system: Data) -> bool:
-    return system["lockdown"] not in (None, "none")

@@ -7,7 +7,7 @@ from ..errors import Refused, Unreadable
 from ..live import LiveMachine
 from ..machine import Data
 from ..tools import mstflint
-from . import gates
+from . import gates, traits
 from .arguments import Order
 from .targets import Target
 
@@ -57,7 +57,7 @@ def check(target: Target, host: Data, order: Order) -> None:
     if order.format not in gates.image_formats(adapter, host):
         raise Refused("An MFA2 archive needs devlink, which only mlx5_core offers. Give this card a .bin image.")
     if order.format == gates.BIN and "mstflint" in target.gaps:
-        locked_down = gates.is_locked_down(host)
+        locked_down = traits.is_locked_down(host)
         mend = "Under kernel lockdown, give an MFA2 archive" if locked_down else "Run as root, with mstflint or MFT"
         raise Refused(f"mstflint cannot reach the card ({target.gaps['mstflint']}). {mend}.")
     if not adapter["firmware"]["stored"]:

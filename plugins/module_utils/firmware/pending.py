@@ -5,9 +5,9 @@ from typing import Collection, List, Optional, Sequence
 from .. import journal
 from ..machine import Data, Machine
 from ..tools import mstconfig
-from . import gates
+from . import loading
 
-POWER_CYCLE_ASKED = gates.Activation(gates.POWER_CYCLE, "The card asked for a power cycle. Power-cycle the host.")
+POWER_CYCLE_ASKED = loading.Activation(loading.POWER_CYCLE, "The card asked for a power cycle. Power-cycle the host.")
 
 
 def history(machine: Machine) -> List[Data]:
@@ -41,12 +41,12 @@ def settings(entries: Sequence[Data], adapter: Data) -> List[str]:
 def needs_power_cycle(entries: Sequence[Data], adapter: Data, names: Collection[str]) -> bool:
     """Tell whether the card asked for one when any of these settings was last written."""
     last = {name: entry for entry in _of_card(entries, adapter) for name in entry.get("written", [])}
-    return any(last[name].get("activation") == gates.POWER_CYCLE for name in names if name in last)
+    return any(last[name].get("activation") == loading.POWER_CYCLE for name in names if name in last)
 
 
-def activation(entries: Sequence[Data], adapter: Data, system: Data, version: Optional[str]) -> gates.Activation:
+def activation(entries: Sequence[Data], adapter: Data, system: Data, version: Optional[str]) -> loading.Activation:
     """Tell what loads a stored version, heeding what its burn said."""
-    usual = gates.activation(adapter, system, version)
+    usual = loading.activation(adapter, system, version)
     burns = [entry for entry in _of_card(entries, adapter) if entry["action"] == "firmware"]
-    is_asked = burns and (burns[-1].get("to"), burns[-1].get("activation")) == (version, gates.POWER_CYCLE)
+    is_asked = burns and (burns[-1].get("to"), burns[-1].get("activation")) == (version, loading.POWER_CYCLE)
     return POWER_CYCLE_ASKED if is_asked and not usual.manual and version != adapter["firmware"]["running"] else usual

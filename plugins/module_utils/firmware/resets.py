@@ -4,15 +4,15 @@ import time
 from typing import List, NamedTuple, Optional, Sequence
 
 from .. import journal, process
+from ..detached import Worker
 from ..errors import FabricError, Refused, Unreadable
 from ..facts import rdma
 from ..facts.survey import Survey
 from ..live import LiveMachine
 from ..machine import Data, Output
+from ..results import card_result, diff, task_result, write_journal
 from ..tools import devlink, mstconfig, mstfwreset
-from . import gates, pending, targets
-from .detached import Worker
-from .results import card_result, diff, task_result, write_journal
+from . import loading, pending, targets, traits
 from .targets import Target
 
 _TOPICS = ("security", "nvconfig")
@@ -103,29 +103,31 @@ class _Card:
         activation = pending.activation(self._history, self._adapter, self._host, self._stored)
         if not activation.manual and pending.needs_power_cycle(self._history, self._adapter, self._settings):
             activation = pending.POWER_CYCLE_ASKED
-        if activation.kind != gates.RESET:
+        if activation.kind != loading.RESET:
             raise _LeftPending(activation.kind, activation.reason)
         if self._machine.value(self._failure_mark) == str(self._host["boot_id"]):
-            raise _LeftPending(gates.REBOOT, "A reset of this card has failed since the last boot. Reboot the host.")
-        if gates.is_locked_down(self._host):
+            raise _LeftPending(loading.REBOOT, "A reset of this card has failed since the last boot. Reboot the host.")
+        if traits.is_locked_down(self._host):
             return self._devlink_command(activation)
         try:
             program, support = mstfwreset.query(self._machine, self._target.address)
         except Unreadable as failure:
             if failure.kind == Unreadable.MISSING:
                 return self._devlink_command(activation)
-            raise _LeftPending(gates.REBOOT, f"The card names no reset ({failure}). Reboot the host.") from None
+            raise _LeftPending(loading.REBOOT, f"The card names no reset ({failure}). Reboot the host.") from None
         live = not (self._settings or activation.full_reset or self._options.force)  # a live patch loads only code
         argv = mstfwreset.reset_command(program, self._target.address, support, live)
         if not argv:
-            raise _LeftPending(gates.REBOOT, "The card supports no reset that would load the change. Reboot the host.")
+            raise _LeftPending(
+                loading.REBOOT, "The card supports no reset that would load the change. Reboot the host."
+            )
         return argv
 
-    def _devlink_command(self, activation: gates.Activation) -> List[str]:
+    def _devlink_command(self, activation: loading.Activation) -> List[str]:
         if activation.full_reset:
-            raise _LeftPending(gates.REBOOT, f"{gates.NO_FULL_RESET} {activation.reason}")
-        if not (gates.has_devlink(self._adapter) and process.find_program("devlink")):
-            raise _LeftPending(gates.REBOOT, "Neither mstfwreset nor devlink can reach the card. Reboot the host.")
+            raise _LeftPending(loading.REBOOT, f"{loading.NO_FULL_RESET} {activation.reason}")
+        if not (traits.has_devlink(self._adapter) and process.find_program("devlink")):
+            raise _LeftPending(loading.REBOOT, "Neither mstfwreset nor devlink can reach the card. Reboot the host.")
         return devlink.activate_command(self._target.address)
 
     def _check_use(self) -> None:
@@ -158,11 +160,11 @@ class _Card:
         if fault:
             self._machine.write_file(self._failure_mark, str(self._host["boot_id"]).encode())
             msg = f"The reset failed: {fault}. Reboot the host; a second reset can make it worse."
-            return self._result("failed", msg, changed=True, needs=gates.REBOOT)
+            return self._result("failed", msg, changed=True, needs=loading.REBOOT)
         left = _pending_settings(now)
         if left:
             msg = f"The reset did not load {', '.join(left)}. Reboot the host, and if that does not, power-cycle it."
-            return self._result("left-pending", msg, changed=True, needs=gates.REBOOT)
+            return self._result("left-pending", msg, changed=True, needs=loading.REBOOT)
         return self._result("activated", f"The card was reset, and runs {self._running}.", changed=True)
 
     def _after_decline(self, complaint: str) -> Data:
@@ -173,7 +175,7 @@ class _Card:
         lost = had - _vf_count(now) if now else 0
         loss = f", after the tool had deleted {lost} VFs" if lost else ""
         msg = f"The reset was declined ({complaint}){loss}. Reboot the host."
-        return self._result("left-pending", msg, changed=bool(lost), needs=gates.REBOOT)
+        return self._result("left-pending", msg, changed=bool(lost), needs=loading.REBOOT)
 
     def _await_card(self, seconds: float) -> Optional[Data]:
         """Where the driver does the reset, the tool returns before it has begun."""

@@ -6,10 +6,10 @@ from .. import journal, nvconfig
 from ..errors import FabricError, Refused, Unreadable
 from ..live import LiveMachine
 from ..machine import Data
+from ..results import card_result, diff, task_result, write_journal
 from ..threads import side_by_side
 from ..tools import mstconfig
-from . import gates, pending, targets
-from .results import card_result, diff, task_result, write_journal
+from . import loading, pending, targets, traits
 from .targets import Target
 
 
@@ -90,7 +90,7 @@ class _Card:
         return nvconfig.compare(card.settings, self._wanted, card.read_only)
 
     def _mend(self) -> str:
-        if gates.is_locked_down(self._host):
+        if traits.is_locked_down(self._host):
             return "Kernel lockdown shuts mstconfig out: load a signed mstflint_access module, or turn off Secure Boot."
         return "Run as root, with mstflint or MFT installed. ConnectX-3 needs release 4.25 or older."
 
@@ -136,7 +136,7 @@ class _Card:
         if not self._shows_current:
             names = names + [name for name in pending.unloaded(self._history, adapter) if name in self._wanted]
         older = set(names) - {one.name for one in written}
-        activation = gates.activation(adapter, self._host, None)
+        activation = loading.activation(adapter, self._host, None)
         if power_cycle or pending.needs_power_cycle(self._history, adapter, older):
             activation = pending.POWER_CYCLE_ASKED
         self.result.update(

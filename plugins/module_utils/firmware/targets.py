@@ -3,13 +3,14 @@
 import contextlib
 from typing import Dict, Iterator, List, NamedTuple, Optional, Sequence
 
+from .. import locks
 from ..addresses import spell_pci
 from ..errors import Refused, Unreadable
 from ..facts import adapters, cards, pci, pfs, rdma, system
 from ..facts.survey import Survey
 from ..machine import Data, Machine
 from ..tools import mstprivhost
-from . import gates, locks
+from . import gates, traits
 
 
 class Target(NamedTuple):
@@ -106,7 +107,7 @@ def _targets(
     bus: _Bus, named: Dict[str, cards.Card], held: Dict[cards.Card, List[int]], topics: Sequence[str]
 ) -> List[Target]:
     # Only its settings tell a BlueField's mode.
-    has_bluefield = any(gates.is_bluefield(card.facts()) for card in held)
+    has_bluefield = any(traits.is_bluefield(card.facts()) for card in held)
     survey = Survey(bus.machine, [*topics, *(["nvconfig"] if has_bluefield else [])])
     targets = []
     for adapter in bus.examine(survey, [address for card in held for address in _addresses(card)]):
@@ -132,7 +133,7 @@ def look_again(machine: Machine, target: Target, topics: Sequence[str]) -> Optio
 def check_ownership(machine: Machine, target: Target, host: Data) -> None:
     """Raise Refused unless this host may change the card."""
     reason = gates.card_refusal(target.adapter, host)
-    if not reason and gates.is_bluefield(target.adapter):
+    if not reason and traits.is_bluefield(target.adapter):
         with contextlib.suppress(Unreadable):  # the firmware enforces it too, with a poorer message
             reason = gates.RESTRICTED_HOST if mstprivhost.is_restricted(machine, target.address) else None
     if reason:

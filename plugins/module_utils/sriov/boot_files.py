@@ -2,7 +2,7 @@
 
 from typing import Dict
 
-from ..firmware.locks import FOLDER as LOCKS
+from ..locks import FOLDER as LOCKS
 from .identity import GOLDEN
 
 SCRIPT = "/etc/rdma-fabric/restore-vfs"

@@ -3,14 +3,13 @@
 import contextlib
 from typing import Dict, Iterator, List, Optional, Sequence, Tuple
 
-from .. import journal
+from .. import journal, locks
 from ..errors import FabricError, Refused
 from ..facts import mounts, pci, pfs, vf_persistence
 from ..facts.survey import Survey
-from ..firmware import locks
-from ..firmware.results import card_result, diff, task_result, write_journal
 from ..live import LiveMachine
 from ..machine import Data
+from ..results import card_result, diff, task_result, write_journal
 from ..selection import selects
 from . import boot_files, kernel, persistence, ports, wanted
 from .comparison import Comparison, compare

@@ -2,21 +2,11 @@
 
 import ipaddress
 import re
-from typing import Dict, List, Optional, Set
+from typing import List, Optional
 
 from ..facts import netdevs, rdma
 from ..machine import Data, Machine
-
-_ADDRESS = re.compile(r"^\s+inet6? ([0-9a-f.:]+)(?:/(\d+))?.* scope (?:global|site)", re.MULTILINE)
-
-
-def parse_addresses(text: str) -> Dict[str, List[str]]:
-    """Map each interface to its addresses with their prefixes, from `ip address`."""
-    parts = re.split(r"^\d+: ([^\s:@]+)", text, flags=re.MULTILINE)
-    return {
-        netdev: [f"{address}/{prefix}" if prefix else address for address, prefix in _ADDRESS.findall(block)]
-        for netdev, block in zip(parts[1::2], parts[2::2])
-    }
+from ..tools import ip_routes
 
 
 def survey(machine: Machine) -> List[Data]:
@@ -24,10 +14,9 @@ def survey(machine: Machine) -> List[Data]:
     ports = [_port(machine, name, number) for name in devices for number in rdma.port_numbers(machine, name)]
     # In switchdev mode each VF's representor is a port without an interface of its own.
     ports = [port for port in ports if port["netdevs"] or port["port"] == 1 or port["infiniband"]]
-    listing = machine.run("ip.address", "", ["ip", "address", "show"]).checked().stdout if ports else ""
-    for netdev, addresses in parse_addresses(listing).items():
-        if addresses:
-            _attach(machine, ports, netdev, addresses)
+    for one in ip_routes.addresses(machine) if ports else ():
+        if one.routable:
+            _attach(machine, ports, one.netdev, one.address + one.prefix)
     return ports
 
 
@@ -52,28 +41,16 @@ def _port(machine: Machine, name: str, number: int) -> Data:
     }
 
 
-def _attach(machine: Machine, ports: List[Data], netdev: str, addresses: List[str]) -> None:
-    """Give an interface's addresses to the port under it. Of a bond's ports, that is the one in use."""
-    stack = _beneath(machine, netdev, set())
+def _attach(machine: Machine, ports: List[Data], netdev: str, address: str) -> None:
+    """Give an interface's address to the port under it. Of a bond's ports, that is the one in use."""
+    stack = netdevs.stack(machine, netdev)
     in_use = {machine.value(f"{netdevs.CLASS}/{name}/bonding/active_slave") for name in stack}
     under = [port for port in ports if stack.intersection(port["netdevs"])]
     under.sort(key=lambda port: (not in_use.intersection(port["netdevs"]), not port["active"]))
     for port in under[:1]:
-        port["addresses"] += [
-            {"address": address, "netdev": netdev, "gid": _gid_index(machine, port, address)} for address in addresses
-        ]
+        port["addresses"].append({"address": address, "netdev": netdev, "gid": _gid_index(machine, port, address)})
     for port in under[1:]:
         port["standby"] = True
-
-
-def _beneath(machine: Machine, netdev: str, seen: Set[str]) -> Set[str]:
-    """Follow an interface down through bonds, VLANs, bridges and IPoIB children."""
-    seen.add(netdev)
-    folder = f"{netdevs.CLASS}/{netdev}"
-    lower = {entry[len("lower_") :] for entry in machine.entries(folder) if entry.startswith("lower_")}
-    for name in lower.union((machine.value(f"{folder}/parent") or "").split()) - seen:
-        _beneath(machine, name, seen)
-    return seen
 
 
 def _gid_index(machine: Machine, port: Data, address: str) -> Optional[int]:

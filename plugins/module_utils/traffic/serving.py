@@ -12,9 +12,9 @@ import time
 from typing import Dict, List, Sequence, Tuple
 
 from .. import process
+from ..detached import Worker
 from ..errors import FabricError
 from ..files import replace_file
-from ..firmware.detached import Worker
 from ..machine import Data, Output
 from ..threads import within
 from ..tools import perftest, rping

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 
 from ...module_utils import nvconfig
-from ...module_utils.firmware import gates
+from ...module_utils.firmware import loading
 from ...module_utils.machine import Data
 from ..case import Case
 from ..findings import Finding, finding
@@ -53,7 +53,7 @@ def _finding(case: Case, adapter: Data, difference: nvconfig.Difference) -> Find
         message, remedy, cure = f"The policy's {name}={wanted} cannot be met.", difference.problem, "none-known"
     elif difference.pending:
         message = f"{name} is {current}; the policy's {wanted} is stored for the card's next start."
-        remedy, cure = gates.activation(adapter, case.system, None).reason, "activation"
+        remedy, cure = loading.activation(adapter, case.system, None).reason, "activation"
     elif nvconfig.same(wanted, difference.current):
         message = f"{name} is {current} as the policy asks, but will be {difference.next_boot} after the next start."
     return finding("nvconfig-policy", device, message, remedy, expected=f"{name}={wanted}", actual=current, cure=cure)

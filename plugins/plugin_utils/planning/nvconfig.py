@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 
 from ...module_utils import nvconfig
-from ...module_utils.firmware import gates
+from ...module_utils.firmware import gates, loading
 from ...module_utils.machine import Data
 from ..case import Case
 from ..checks.nvconfig import differences
@@ -41,7 +41,7 @@ def _change(case: Case, adapter: Data, wanted: Mapping[str, Setting]) -> Change 
     found = differences(case, adapter, wanted)
     if not found:
         return None
-    activation = gates.activation(adapter, case.system, None)
+    activation = loading.activation(adapter, case.system, None)
     in_effect = all(nvconfig.same(one.wanted, one.current) for one in found)
     problems = [one.problem or f"{one.name} could not be read." for one in found if one.problem or one.unread]
     change = replace(

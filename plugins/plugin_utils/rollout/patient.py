@@ -13,7 +13,7 @@ from ...module_utils import claims as claim_files
 from ...module_utils import journal
 from ...module_utils.errors import FabricError
 from ...module_utils.machine import Data
-from .. import observing
+from .. import executing
 from ..case import Case
 from ..planning.changes import Change
 from ..planning.plan import Plan
@@ -85,7 +85,7 @@ class Patient:
 
     def call(self, module: str, arguments: Data) -> Data:
         """Run one of our modules, and return its result, failed or not. A stateless host's entries are kept here."""
-        result = observing.execute(self.action, self.task_vars, module, arguments)
+        result = executing.execute(self.action, self.task_vars, module, arguments)
         self.absorb(result)
         if self.record["stateless"]:
             journal.append(result.get("journal") or [], self.run.journal_path(self.name))
@@ -96,7 +96,7 @@ class Patient:
         self.diffs += diff if isinstance(diff, list) else [diff]
 
     def require(self, module: str, arguments: Data) -> Data:
-        return observing.checked(self.call(module, arguments))
+        return executing.checked(self.call(module, arguments))
 
     def ledger(self, entries: Sequence[Data] = (), release: bool = False) -> None:
         """Take, renew or drop this run's claim on the host, and while it holds, add entries to the journal."""

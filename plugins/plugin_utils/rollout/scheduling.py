@@ -14,7 +14,7 @@ from ...module_utils.machine import Data
 from ...module_utils.process import find_program
 from ...module_utils.schedulers import fleet, service
 from ...module_utils.tools import kubectl, slurm
-from .. import observing
+from .. import executing
 from ..policy.host import Policy
 from ..run.state import RUN, Run
 
@@ -76,8 +76,8 @@ def look_up(action: ActionBase, task_vars: Data, policy: Policy, nodes: list[str
     if runs_here(policy):
         return fleet.look_up(LiveMachine(fleet.TIME_LIMIT), policy.scheduler, command, nodes)
     options = {"scheduler": policy.scheduler, "command": command, "nodes": nodes}
-    result = observing.execute(action, task_vars, "scheduler_node_info", options)
-    found: dict[str, Data] = observing.checked(result)["nodes"]
+    result = executing.execute(action, task_vars, "scheduler_node_info", options)
+    found: dict[str, Data] = executing.checked(result)["nodes"]
     return found
 
 
@@ -88,5 +88,5 @@ def change(action: ActionBase, task_vars: Data, policy: Policy, node: str, reque
         scheduler = fleet.connect(LiveMachine(fleet.TIME_LIMIT), policy.scheduler, command, policy.delete_emptydir_data)
         return service.Change(scheduler, [node], request["state"], request["reason"]).apply(request["wait"])
     options = {"scheduler": policy.scheduler, "command": command, "delete_emptydir_data": policy.delete_emptydir_data}
-    result = observing.execute(action, task_vars, "scheduler_node", {**options, **request, "nodes": [node]})
-    return observing.checked(result)
+    result = executing.execute(action, task_vars, "scheduler_node", {**options, **request, "nodes": [node]})
+    return executing.checked(result)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from ...module_utils.firmware.arguments import Order
 from ...module_utils.machine import Data
-from .. import burning, observing
+from .. import burning, executing
 from ..planning.changes import Change
 from . import driver
 from .patient import Patient
@@ -51,7 +51,7 @@ def make(patient: Patient, changes: Sequence[Change]) -> None:
             continue
         result = maker(patient, own)
         patient.did([change for change in own if _was_made(change, result)])
-        observing.checked(result)
+        executing.checked(result)
 
 
 def _was_made(change: Change, result: Data) -> bool:
@@ -64,4 +64,4 @@ def _was_made(change: Change, result: Data) -> bool:
 
 def collect_burns(patient: Patient) -> None:
     """Wait for a burn that an earlier run left going, and journal what it did."""
-    observing.checked(_firmware(patient, []))
+    executing.checked(_firmware(patient, []))

@@ -8,7 +8,7 @@ from ansible.errors import AnsibleConnectionFailure
 
 from ...module_utils.errors import FabricError
 from ...module_utils.machine import Data
-from .. import observing
+from .. import executing
 from ..planning import history, verification
 from ..planning.changes import DRAINED, EARLY
 from ..planning.plan import Plan
@@ -105,4 +105,4 @@ def fail(patient: Patient) -> Data:
 
 def failure_reason(patient: Patient) -> str:
     result = patient.task_vars.get("ansible_failed_result") or {}
-    return observing.complaint(dict(result)).rstrip(".")
+    return executing.complaint(dict(result)).rstrip(".")

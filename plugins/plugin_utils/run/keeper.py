@@ -16,7 +16,7 @@ from ...module_utils import claims, kept
 from ...module_utils.errors import FabricError
 from ...module_utils.files import replace_file
 from ...module_utils.machine import Data
-from .. import observing
+from .. import executing
 from ..reading.entries import BadValue, at
 from ..reports import files
 from ..rollout import reviewed
@@ -51,14 +51,14 @@ class Courier:
 
     def _ask(self, **options: object) -> Data:
         try:
-            result = observing.execute(
+            result = executing.execute(
                 self._action, self._task_vars, "kept_files", {"path": self._keeper.path, **options}
             )
         except (AnsibleConnectionFailure, FabricError) as error:
             result = {"failed": True, "msg": error}
         if result.get("failed"):
             raise FabricError(
-                f"fabric_keep_on: {self._keeper.host}: {observing.complaint(result)} "
+                f"fabric_keep_on: {self._keeper.host}: {executing.complaint(result)} "
                 "Check that Ansible reaches that host, and may write to the folder."
             )
         return result

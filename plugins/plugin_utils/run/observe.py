@@ -10,7 +10,7 @@ from ansible.plugins.action import ActionBase
 
 from ...module_utils.errors import FabricError
 from ...module_utils.machine import Data
-from .. import observing, snapshots
+from .. import executing, observing, snapshots
 from .state import OBSERVATIONS, POLICIES, Run
 
 
@@ -30,7 +30,7 @@ def observe(action: ActionBase, task_vars: Data, _arguments: Data, topics: Itera
     observation = look(action, task_vars, run, topics)
     if run.info["acts"] and _may_be_burning(observation) and not run.host(task_vars["inventory_hostname"])["snapshot"]:
         with suppress(FabricError, AnsibleConnectionFailure):  # the second look tells what is wrong
-            observing.execute(action, task_vars, "hca_firmware", {"cards": []})  # returns once no burn goes on
+            executing.execute(action, task_vars, "hca_firmware", {"cards": []})  # returns once no burn goes on
         observation = look(action, task_vars, run, topics)
     return {} if observation["facts"] else {"skipped": True, "msg": observation["reason"]}
 

@@ -7,7 +7,7 @@ from ansible.plugins.action import ActionBase
 
 from ...module_utils.errors import FabricError
 from ...module_utils.machine import Data
-from .. import observing
+from .. import executing
 from ..policy.traffic import Traffic
 from ..run.state import Run
 from . import ends
@@ -22,13 +22,13 @@ class Absent(FabricError):
 def ask(action: ActionBase, task_vars: Data, part: str, **options: object) -> Data:
     """Run the module on the host that the task is for, or is delegated to."""
     try:
-        result = observing.execute(action, task_vars, "rdma_traffic", {"part": part, **options})
+        result = executing.execute(action, task_vars, "rdma_traffic", {"part": part, **options})
     except AnsibleConnectionFailure as error:
-        raise Absent(f"it cannot be reached ({observing.complaint({'msg': error})})") from None
+        raise Absent(f"it cannot be reached ({executing.complaint({'msg': error})})") from None
     except FabricError as error:
         raise Absent(str(error)) from None
     if result.get("failed"):
-        raise Absent(observing.complaint(result))
+        raise Absent(executing.complaint(result))
     return result
 
 

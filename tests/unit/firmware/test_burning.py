@@ -7,7 +7,7 @@ from ansible.errors import AnsibleConnectionFailure
 
 from ansible_collections.rdma.fabric.plugins.action import hca_firmware
 from ansible_collections.rdma.fabric.plugins.module_utils.firmware.arguments import Order
-from ansible_collections.rdma.fabric.plugins.module_utils.firmware.results import burn_result, task_result
+from ansible_collections.rdma.fabric.plugins.module_utils.results import burn_result, task_result
 from ansible_collections.rdma.fabric.plugins.plugin_utils.burning import burn
 from ansible_collections.rdma.fabric.plugins.plugin_utils.state_dir import host_folder
 

@@ -1,6 +1,6 @@
 import pytest
 
-from ansible_collections.rdma.fabric.plugins.module_utils.firmware import gates
+from ansible_collections.rdma.fabric.plugins.module_utils.firmware import gates, loading
 
 HOST = {"virtualized": False, "lockdown": "none"}
 LOCKED_DOWN = {**HOST, "lockdown": "integrity"}
@@ -111,13 +111,15 @@ EITHER_USE = "100GbE; Multi Host or Socket Direct"
     ],
 )
 def test_activation(adapter, host, version, kind):
-    activation = gates.activation(adapter, host, version)
+    activation = loading.activation(adapter, host, version)
     assert (activation.kind, activation.manual) == (kind, kind == "power-cycle")
 
 
 def test_two_connectx4lx_releases_need_a_full_reset():
     old = card("connectx4lx", "14.28.2006")
-    needs = [gates.activation(old, HOST, version).full_reset for version in ("14.29.1016", "14.30.1004", "14.32.1010")]
+    needs = [
+        loading.activation(old, HOST, version).full_reset for version in ("14.29.1016", "14.30.1004", "14.32.1010")
+    ]
     assert needs == [True, True, False]
 
 

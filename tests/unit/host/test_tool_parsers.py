@@ -129,7 +129,8 @@ def test_ip_link():
 
 
 def test_ip_address():
-    assert ip_routes.parse_addresses(outputs.IP_ADDRESS) == {"192.0.2.10": ["eno1"], "2001:db8::7": ["bond0.7"]}
+    listed = ip_routes.parse_addresses(outputs.IP_ADDRESS)
+    assert ip_routes.holders(listed) == {"192.0.2.10": ["eno1"], "2001:db8::7": ["bond0.7"]}
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from ansible_collections.rdma.fabric.plugins.module_utils.tools import perftest
-from ansible_collections.rdma.fabric.plugins.module_utils.traffic.ports import parse_addresses
+from ansible_collections.rdma.fabric.plugins.module_utils.tools.ip_routes import parse_addresses
 from ansible_collections.rdma.fabric.plugins.plugin_utils.policy.traffic import read_traffic
 from ansible_collections.rdma.fabric.plugins.plugin_utils.reading.entries import BadValue
 from ansible_collections.rdma.fabric.plugins.plugin_utils.traffic import ends, gate, verdict
@@ -114,7 +114,8 @@ def test_link_local_addresses_are_left_out():
         "7: ib0.8001@ib0: <BROADCAST,MULTICAST,UP,LOWER_UP> mtu 2044\n"
         "    inet6 2001:db8::1/64 scope global \n"
     )
-    assert parse_addresses(listing) == {"enp1s0": ["192.0.2.1/24"], "ib0.8001": ["2001:db8::1/64"]}
+    routable = [one[:3] for one in parse_addresses(listing) if one.routable]
+    assert routable == [("enp1s0", "192.0.2.1", "/24"), ("ib0.8001", "2001:db8::1", "/64")]
 
 
 def test_the_average_is_read_and_only_in_gigabits():

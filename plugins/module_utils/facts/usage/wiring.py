@@ -44,7 +44,7 @@ class Wiring:
         spelt = spell_ip(address)
         if not spelt:
             return None
-        holders = self._survey.shared("ip.address", lambda: ip_routes.addresses(self._machine)) or {}
+        holders = self._survey.shared("ip.address", lambda: ip_routes.holders(ip_routes.addresses(self._machine))) or {}
         return join(self.under(netdev) for netdev in holders.get(spelt, []))
 
     def towards(self, address: Optional[str], source: str = "") -> Cards:
@@ -60,11 +60,11 @@ class Wiring:
 
     def under(self, netdev: str) -> Cards:
         """A tunnel or a routed loopback address shows no hardware. Nor does an OVS port, but its datapath does."""
-        devices = self._hardware(netdev, set())
+        devices = self._hardware(netdev)
         if not devices and not self._machine.entries(f"{netdevs.CLASS}/{_OVS_DATAPATH}"):
             return None
         if not devices and self._machine.value(f"{netdevs.CLASS}/{netdev}/type") == "1":  # Ethernet: no tunnel
-            devices = self._hardware(_OVS_DATAPATH, set())
+            devices = self._hardware(_OVS_DATAPATH)
         return join(self._owning(device) for device in devices)
 
     def of_rdma_device(self, name: Optional[str]) -> Cards:
@@ -77,17 +77,6 @@ class Wiring:
         card = self._by_function.get(spell_pci(device) or "")
         return {card} if card else set()
 
-    def _hardware(self, netdev: str, seen: Set[str]) -> Set[str]:
-        """Follow an interface down through bonds, VLANs, bridges and IPoIB children."""
-        if netdev in seen:
-            return set()
-        seen.add(netdev)
-        machine, folder = self._machine, f"{netdevs.CLASS}/{netdev}"
-        entries = machine.entries(folder)
-        lower = [entry[len("lower_") :] for entry in entries if entry.startswith("lower_")]
-        # Before Linux 3.13 there are no lower_ links.
-        lower += machine.entries(f"{folder}/brif") if "brif" in entries else []
-        lower += (machine.value(f"{folder}/bonding/slaves") or "").split() if "bonding" in entries else []
-        lower += (machine.value(f"{folder}/parent") or "").split() if "parent" in entries else []
-        devices = set(filter(None, [machine.link_name(f"{folder}/device")]))
-        return devices.union(*(self._hardware(name, seen) for name in lower))
+    def _hardware(self, netdev: str) -> Set[str]:
+        names = netdevs.stack(self._machine, netdev)
+        return set(filter(None, (self._machine.link_name(f"{netdevs.CLASS}/{name}/device") for name in names)))

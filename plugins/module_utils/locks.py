@@ -5,8 +5,8 @@ import fcntl
 import os
 from typing import Iterable, List, Optional
 
-from ..errors import FabricError
-from ..journal import RUNTIME_DIR
+from .errors import FabricError
+from .journal import RUNTIME_DIR
 
 FOLDER = f"{RUNTIME_DIR}/locks"
 

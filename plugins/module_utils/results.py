@@ -2,9 +2,9 @@
 
 from typing import List, Optional, Sequence
 
-from .. import journal
-from ..errors import FabricError
-from ..machine import Data
+from . import journal
+from .errors import FabricError
+from .machine import Data
 
 
 def task_result(cards: Sequence[Data], entries: Sequence[Data]) -> Data:

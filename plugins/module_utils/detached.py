@@ -5,8 +5,8 @@ import json
 import os
 from typing import Callable, Sequence
 
-from ..errors import FabricError
-from ..machine import Data
+from .errors import FabricError
+from .machine import Data
 
 
 class Worker:
