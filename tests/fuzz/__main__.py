@@ -2,12 +2,14 @@
 
 import argparse
 import contextlib
+import hashlib
 import io
 import itertools
 import os
 import sys
 import tempfile
 import time
+import traceback
 from pathlib import Path
 
 import atheris
@@ -36,7 +38,12 @@ def fuzz(name, target, seeds, seconds):
         if inputs > len(seeds) and time.process_time() > seconds:
             print(f"{name}: no crash in {inputs:,} inputs", flush=True)
             os._exit(0)
-        target.try_on(data)
+        try:
+            target.try_on(data)
+        except Exception:  # Python's own exit would remove the scratch folder of the next targets
+            (folder / f"crash-{hashlib.sha256(data).hexdigest()[:16]}").write_bytes(data)
+            traceback.print_exc()
+            os._exit(1)
 
     with open(folder / "log", "wb") as log:
         os.dup2(log.fileno(), sys.stderr.fileno())

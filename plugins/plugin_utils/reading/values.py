@@ -40,15 +40,17 @@ def boolean(value: Any) -> bool:
 
 
 def count(value: Any) -> int:
-    if isinstance(value, bool) or not re.fullmatch(r"[0-9]{1,9}", str(value).strip()):
+    digits = str(value).strip()
+    if not re.fullmatch(r"[0-9]{1,9}", digits):
         raise BadValue(f"{shown(value)} is not a whole number. Give 0 or more.")
-    return int(value)
+    return int(digits)
 
 
 def positive(value: Any) -> float:
-    if isinstance(value, bool) or not re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", str(value).strip()) or not float(value):
+    digits = str(value).strip()
+    if not re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", digits) or not float(digits):
         raise BadValue(f"{shown(value)} is not a number above 0. Give one, without a unit.")
-    return float(value)
+    return float(digits)
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from tests.fuzz.targets import DOCUMENTS, TARGETS, TOOLS
 
 SEEDED = settings(derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))
 AWKWARD = [b"", b"\n", b"\r\n", b"\0", b"\xff", b"\xd9\xa3", b"\xc2\xb2", b"-1", b"1e999", b"null", b"[]", b"{}", b'"']
-AWKWARD += [b"9" * 5000, b"[" * 5000]
+AWKWARD += [b"\x1e", b"9" * 5000, b"[" * 5000]
 
 
 @functools.cache

@@ -183,6 +183,11 @@ def test_spellings_of_one_thing_are_the_same(one, other):
     assert policy(f"fabric_firmware: {one}") == policy(f"fabric_firmware: {other}")
 
 
+def test_a_number_may_come_with_a_separator_that_only_strip_takes_for_a_blank():
+    (expected,) = policy(r'fabric_expect: [{adapters: "\x1e7", port_rate: "400\x1f"}]').expect
+    assert (expected.adapters, expected.port_rate) == (7, 400)
+
+
 def test_a_list_takes_in_its_suffixed_kin_and_other_softwares_variables_are_left_alone():
     text = "fabric_exclude: [a]\nfabric_exclude__rack7: [b]\nfabric_vlan: 7\nfabric_roles: [spine]\nfabric_ports: 2"
     assert policy(text).exclude == ({"device": "a"}, {"device": "b"})
