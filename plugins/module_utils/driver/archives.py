@@ -12,7 +12,7 @@ from urllib.parse import quote
 from ansible.module_utils.urls import ConnectionError as TlsError
 from ansible.module_utils.urls import open_url
 
-from ..errors import Refused
+from ..errors import Refused, without_secrets
 from ..live import LiveMachine
 from ..machine import Data
 from .manager import WORK, Repository, carry_out, empty_folder
@@ -51,7 +51,8 @@ def _download(url: str) -> str:
         with open_url(url, timeout=_PATIENCE_SECONDS) as response, open(path, "wb") as file:
             shutil.copyfileobj(response, file)
     except (OSError, ValueError, http.client.HTTPException, TlsError) as error:
-        raise Refused(f"The host cannot download the archive: {error}. Check its url.") from None
+        said = without_secrets(str(error))  # no_log hides only the whole URL, and a server may quote its path
+        raise Refused(f"The host cannot download the archive: {said}. Check its url.") from None
     return path
 
 

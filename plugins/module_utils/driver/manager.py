@@ -6,7 +6,7 @@ import re
 import shutil
 from typing import Dict, List, NamedTuple, Optional, Sequence
 
-from ..errors import FabricError
+from ..errors import FabricError, without_secrets
 from ..live import LiveMachine
 from ..machine import Output
 
@@ -16,8 +16,6 @@ LOGS = "/var/log/rdma-fabric"
 FIRMWARE_UPDATER = "mlnx-fw-updater"
 _QUERY_SECONDS = 900
 _TELLING = re.compile(r"^E: |^Err|error|Problem|Depends:|Conflicts:|Breaks:|nothing provides|No match|GPG|Public key")
-# dnf prints a repository's address as the host's settings spell it, with its login and query.
-_SECRET = re.compile(r"(?<=://)\S*(?=@)|(?<=\?)[\w%.-]+=\S*")
 
 
 class Repository(NamedTuple):
@@ -85,7 +83,8 @@ def carry_out(machine: LiveMachine, step: str, argv: Sequence[str]) -> Output:
 
 
 def reason(output: Output) -> str:
-    text = _SECRET.sub("***", f"{output.stdout}\n{output.stderr}")
+    # dnf prints a repository's address as the host's settings spell it.
+    text = without_secrets(f"{output.stdout}\n{output.stderr}")
     lines = [line.strip() for line in text.splitlines() if line.strip()]
     telling = [line for line in lines if _TELLING.search(line)] or lines[-2:]
     said = " ".join(" ".join(list(dict.fromkeys(telling))[:4]).split())[:300].rstrip(".")

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from dataclasses import fields
 from typing import Any, TypeVar
 
-from ...module_utils.errors import FabricError
-from ..reading.entries import BadValue, at, shown, without_secrets
+from ...module_utils.errors import FabricError, without_secrets
+from ..reading.entries import BadValue, at, shown
 from ..reading.selectors import Selective, describe
 
 PREFIX = "fabric_"

@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 import difflib
-import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar, overload
 
-from ...module_utils.errors import FabricError
+from ...module_utils.errors import FabricError, without_secrets
 
 Value = TypeVar("Value")
 Default = TypeVar("Default")
-_LOGIN = re.compile(r"""(?<![^\s'"])[^\s'":]+:\S*@""")
-_QUERY = re.compile(r"""(?<=\w)\?[\w%.-]+=[^\s'"]*""")
 
 
 class BadValue(FabricError):
@@ -26,11 +23,6 @@ def at(place: str) -> Iterator[None]:
         yield
     except BadValue as problem:
         raise BadValue(f"{place}: {problem}") from None
-
-
-def without_secrets(text: str) -> str:
-    """Hide the login and the query of a URL, which a slip can put into any value."""
-    return _QUERY.sub("?***", _LOGIN.sub("***@", text))
 
 
 def shown(value: Any) -> str:
