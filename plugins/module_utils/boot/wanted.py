@@ -19,11 +19,18 @@ _OPTION = re.compile(
     r"|managed_irq|no(aer|ari|ats|crs|msi|mmconf)|use_crs|bfsort|assign-busses|pcie_bus_\w+)"
     r"|(realloc|hp\w+size|disable_acs_redir)(=.*)?"
 )
+# The values of these are lists of names, so a bare name after one is the next of them, unless it is a common flag.
+_NAME_LIST = re.compile(
+    r"(modprobe\.blacklist|module_blacklist|initcall_blacklist|rd\.driver\.\w+|(rd\.)?modules[_-]load|cgroup_disable|lsm"
+    r"|(vfio[_-]pci|pci[_-]stub)\.ids)=.+"
+)
+_NAME = re.compile(r"(?!(quiet|splash|rhgb|ro|rw|debug|nomodeset|nosmt|nokaslr|nosoftlockup|nowatchdog)$)[\w:-]+")
 
 
 def read(present: Iterable[str], absent: Iterable[str], mode: Optional[str]) -> Arguments:
     wanted = Arguments(_tokens(present), _tokens(absent))
-    _check_commas(wanted.present)
+    _check_commas(wanted.present, with_options=True)
+    _check_commas(wanted.absent, with_options=False)
     groups = wanted.settings()
     for token, group in zip(wanted.present, groups):
         if any(map(wanted.forbids, group)):
@@ -38,9 +45,11 @@ def read(present: Iterable[str], absent: Iterable[str], mode: Optional[str]) -> 
     return wanted
 
 
-def _check_commas(present: Tuple[str, ...]) -> None:
-    for before, token in zip(("", *present), present):
-        if "=" in before and _OPTION.fullmatch(token):
+def _check_commas(tokens: Tuple[str, ...], with_options: bool) -> None:
+    """An option alone may be wanted absent: a slip may have put it on a host."""
+    for before, token in zip(("", *tokens), tokens):
+        is_option = with_options and "=" in before and _OPTION.fullmatch(token)
+        if is_option or (_NAME_LIST.fullmatch(before) and _NAME.fullmatch(token)):
             raise Refused(
                 f"{token} looks like the rest of {before}. Within [ ], YAML splits at every comma: "
                 f'write "{before},{token}" in quotes, in a list. If it is an argument of its own, list it first.'

@@ -144,6 +144,11 @@ def test_what_cannot_be_read_is_unknown_and_left_alone(facts):
             ({"present": argument.split(",")}, f'write "{argument}" in quotes')
             for argument in ("intel_iommu=on,sm_on", "isolcpus=2-5,8-11", "console=ttyS0,115200n8", "pci=realloc,noaer")
         ),
+        *(
+            ({key: argument.split(",")}, f'write "{argument}" in quotes')
+            for argument in ("modprobe.blacklist=irdma,nouveau", "rd.driver.pre=a,vfio-pci", "vfio-pci.ids=1:2,ab:cd")
+            for key in ("present", "absent")
+        ),
         ({"present": "quiet,nosmt"}, "not one kernel argument"),
         ({"present": [{"pci": "realloc"}]}, "Write name=value"),
         ({"present": ["a, b"]}, "no commas between"),
@@ -163,7 +168,7 @@ def test_a_bad_policy_is_explained(value, said):
 
 
 def test_real_arguments_are_not_taken_for_the_rest_of_another():
-    present = ("pci=realloc", "nosmt", "a=1", "8250.nr_uarts=4", "nohz=on")
+    present = ("pci=realloc", "nosmt", "a=1", "8250.nr_uarts=4", "nohz=on", "module_blacklist=a", "quiet")
     policy = builders.case(host(), fabric_kernel_args={"present": list(present), "absent": ["b=1", "sm_on"]}).policy
     assert policy.kernel_args == (present, ("b=1", "sm_on"))
 
