@@ -78,6 +78,12 @@ class Policy:
         return {PREFIX + name: getattr(self, name) for name in names if getattr(self, name)}
 
     @property
+    def judges(self) -> bool:
+        """Whether the site has set anything that a verdict depends on."""
+        demands = (self.firmware, self.matrix, self.nvconfig, self.driver, self.sriov, self.iommu, self.kernel_args)
+        return any((*demands, self.expect, self.exclude, self.rules, self.waivers, self.severity))
+
+    @property
     def drains(self) -> bool:
         """Whether the collection itself talks to the host's scheduler."""
         return self.scheduler in ("slurm", "kubernetes")

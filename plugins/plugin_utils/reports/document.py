@@ -24,6 +24,7 @@ def host_entry(groups: Sequence[str], policy: Policy, facts: Data | None, findin
         "status": None,
         "groups": list(groups),
         "facts": facts,
+        "has_policy": policy.judges,
         "wanted": {
             "firmware": dict(_wanted_firmware(policy, facts)),
             "driver": policy.driver and str(policy.driver),

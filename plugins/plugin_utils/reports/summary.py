@@ -30,6 +30,7 @@ def lines(view: View, location: str) -> list[Line]:
         ("", ""),
         (f"rdma.fabric: {view.totals}", "title"),
         *_wrapped(view.knowledge, "warning" if view.knowledge_is_stale else "", indent=0),
+        *_wrapped(_without_policy(view.hosts), indent=0),
         *_findings([one for one in folds if label(one.first) not in ("info", "waived")]),
         *_section("Info", _asides(one for one in folds if label(one.first) == "info"), _entry),
         *_section("Waived", _asides(one for one in folds if label(one.first) == "waived"), _entry),
@@ -64,6 +65,14 @@ def spell_step(step: Data) -> str:
 def about_step(step: Data) -> str:
     image = step.get("image") and f"Image: {step['image']}."
     return step["blocked"] or " ".join(filter(None, (image, step["note"])))
+
+
+def _without_policy(hosts: Data) -> str:
+    """A group_vars file in the wrong place would otherwise pass for a compliant fleet. Older reports do not tell."""
+    with_cards = [name for name, host in hosts.items() if host["facts"] and host["facts"]["adapters"]]
+    names = [name for name in with_cards if not hosts[name].get("has_policy", True)]
+    which = "any host" if names == with_cards else fold(names, 30)
+    return f"No fabric_* policy is set for {which}, so only the built-in rules were applied." if names else ""
 
 
 def _wrapped(text: str, tone: str = "", indent: int = 4, hanging: int = 0) -> Iterator[Line]:

@@ -169,7 +169,8 @@ def test_a_report_follows_the_schema_and_the_schema_names_its_every_key(make):
     assert written == json.loads(json.dumps(report))
     jsonschema.validate(written, SCHEMA)
     host = written["hosts"]["down1"]
-    assert set(written) == set(SCHEMA["properties"]) and set(host) == set(SCHEMA["$defs"]["host"]["required"])
+    assert set(written) == set(SCHEMA["properties"])
+    assert set(host) == {*SCHEMA["$defs"]["host"]["required"], "has_policy"}  # which older reports lack
     assert set(host["findings"][0]) == set(SCHEMA["$defs"]["finding"]["properties"])
 
 

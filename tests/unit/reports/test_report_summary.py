@@ -64,6 +64,19 @@ def test_a_cards_bulletins_fold_into_one_finding_with_the_worst_first():
     assert folding.where(one.places) == "a, b, c (3 hosts, 0000:3b:00.0, 0000:5e:00.0)"
 
 
+def test_hosts_without_any_policy_are_told_in_one_line():
+    def told(report):
+        return [line.partition(",")[0] for line in screen(report) if "No fabric_* policy" in line]
+
+    fleet = {"a": facts(adapter()), "b": facts(adapter()), "login": facts()}
+    bare, governed = builders.report(fleet, fabric_activate="auto"), builders.report(fleet, **PIN)
+    assert (told(bare), told(governed)) == (["No fabric_* policy is set for any host"], [])
+    governed["hosts"].update(b=bare["hosts"]["b"], login=bare["hosts"]["login"])
+    assert told(governed) == ["No fabric_* policy is set for b"]
+    del governed["hosts"]["b"]["has_policy"]  # as in an older report
+    assert told(governed) == []
+
+
 def test_errors_lead_then_the_unknown_then_warnings_and_the_waived_come_last():
     fleet = {"a": facts(adapter(stored="22.48.1000")), "b": facts(adapter(psid=None)), "c": facts(adapter(running=OLD))}
     waivers = [{"rule": "firmware-skew", "reason": "spare"}]
