@@ -69,7 +69,7 @@ def _operating_system(machine: Machine) -> Data:
             "name": fields.get("PRETTY_NAME"),
         }
     name = machine.value("/etc/redhat-release")  # EL6 has no os-release
-    release = re.match(r"(\w+).* release ([\d.]+)", name or "")
+    release = re.match(r"(\w+)\b.* release ([\d.]+)", name or "")
     if not release:
         return {"id": None, "like": [], "version": None, "name": name}
     maker = release.group(1).lower()

@@ -72,9 +72,10 @@ def _each(reader: Callable[[Any], Any]) -> Callable[[Any], Any]:
 
 
 def _number(value: Any, most: int) -> int:
-    if not re.fullmatch(r"[0-9]{1,9}", str(value).strip()) or int(value) > most:
+    digits = str(value).strip()
+    if not re.fullmatch(r"[0-9]{1,9}", digits) or int(digits) > most:
         raise Refused(f"{value!r} is not a whole number from 0 to {most}. Give one.")
-    return int(value)
+    return int(digits)
 
 
 def _switch(value: Any) -> bool:

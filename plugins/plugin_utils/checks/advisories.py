@@ -12,12 +12,12 @@ from ...module_utils.machine import Data
 from ..case import Case, card_of
 from ..findings import Finding, finding
 from ..knowledge.advisories import Advisory
+from ..knowledge.proofreading import PLACEHOLDER
 from ..knowledge.version_functions import Undecidable
 from .unread import unread
 
 _WEEK = 7 * 24 * 3600
 _MOST_LINES_SHOWN = 5
-_PLACEHOLDER = re.compile(r"\{([a-z_]+(?:\.\w+)+)\}")
 # A distribution numbers its own builds (4.18.0-553.el8, 6.1.0-59-amd64), and backports fixes into them.
 _DISTRIBUTION_KERNEL = re.compile(r"[\d.]+(-\d|\+deb)")
 _MAINLINE_BUILD = re.compile(r"elrepo|-\d{6}(rc\d+)?-")
@@ -156,4 +156,4 @@ def _filled(template: str, scope: Data) -> str:
         value = reduce(step, match[1].split("."), scope)
         return ", ".join(map(str, value)) if isinstance(value, list) else "unknown" if value is None else str(value)
 
-    return _PLACEHOLDER.sub(spell, template)
+    return PLACEHOLDER.sub(spell, template)
