@@ -61,7 +61,7 @@ options:
     type: int
     default: 0
   time_limit:
-    description: The seconds that one call of a tool may take.
+    description: The seconds that one call of a tool may take. The whole module may take 20 times that, or a minute.
     type: float
     default: 30
   record:
@@ -121,6 +121,7 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils import quick_start  # noqa: F401  # pylint: disable=unused-import
 from ..module_utils.boundary import finish
+from ..module_utils.deadline import deadline
 from ..module_utils.facts import host
 from ..module_utils.live import DEFAULT_TIME_LIMIT, LiveMachine
 from ..module_utils.machine import Data
@@ -128,9 +129,10 @@ from ..module_utils.machine import Data
 
 def observe(params: Data) -> Data:
     machine, request = LiveMachine(params["time_limit"]), host.Request.of(params)
-    if params["record"]:
-        return {"snapshot": host.record(machine, request)}
-    return {"ansible_facts": {"hca": host.gather(machine, request)}}
+    with deadline(params["time_limit"]):
+        if params["record"]:
+            return {"snapshot": host.record(machine, request)}
+        return {"ansible_facts": {"hca": host.gather(machine, request)}}
 
 
 def as_unicode(result: Data) -> Data:

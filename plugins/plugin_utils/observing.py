@@ -7,6 +7,7 @@ from pathlib import Path
 from ansible.errors import AnsibleConnectionFailure
 from ansible.plugins.action import ActionBase
 
+from ..module_utils.deadline import OVERDUE, deadline
 from ..module_utils.errors import FabricError
 from ..module_utils.machine import Data
 from . import snapshots
@@ -34,7 +35,8 @@ def observe(action: ActionBase, task_vars: Data, options: Data, snapshot: str | 
     """Return the facts, or the rule and reason of a failure: one host's trouble must not end the run."""
     try:
         if snapshot:
-            return {"facts": snapshots.replay(Path(snapshot), options), "local": False}
+            with deadline(options["time_limit"]):
+                return {"facts": snapshots.replay(Path(snapshot), options), "local": False}
         facts = facts_module(action, task_vars, options)["ansible_facts"]["hca"]
         return {"facts": facts, "local": action._connection.transport.endswith("local")}
     except AnsibleConnectionFailure as error:
@@ -49,6 +51,9 @@ def failure(observation: Data) -> Finding:
     if rule == "host-unreachable":
         remedy = "Check the host and its SSH access. fabric_max_unreachable tolerates a number of them."
         return finding(rule, None, "The host cannot be reached.", remedy, actual=reason)
+    if OVERDUE in reason:
+        remedy = "Look for a hung card, and for a log pattern like (a+)+ in fabric_rules. Or raise fabric_tool_timeout."
+        return finding(rule, None, "Reading the host took too long.", remedy, actual=reason)
     if observation.get("recorded"):
         return finding(rule, None, "The host's snapshot cannot be read.", "Mend fabric_snapshot.", actual=reason)
     remedy = "Check that `ansible -m ping` works on the host, with the same privileges."

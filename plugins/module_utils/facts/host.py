@@ -46,7 +46,7 @@ def _facts(survey: Survey, request: Request) -> Data:
     functions = pci.scan(survey)
     owners = rdma.owners(machine)
     modules = driver.loaded_modules(machine)
-    kernel_log = Job(lambda: log.gather(survey, request.log_signatures))
+    logs = Job(lambda: log.read(survey))
     stack = Job(lambda: driver.gather(survey, modules))
     cards, excluded = adapters.gather(survey, functions, owners, exclude)
     facts: Data = {
@@ -57,7 +57,7 @@ def _facts(survey: Survey, request: Request) -> Data:
         "modules": modules,
         "system": system.gather(survey, functions),
         "driver_files": driver_files.gather(survey, stack.result(), modules),
-        "kernel_log": kernel_log.result(),
+        "kernel_log": log.search(survey, logs.result(), request.log_signatures),
         "journal": survey.attempt("journal", None, lambda: journal.read(machine)),
         **dict.fromkeys(("other_nics", "vf_persistence", "boot", "usage")),
     }

@@ -1,6 +1,6 @@
 """Known signatures in the kernel log of this boot and the last."""
 
-from typing import List, Optional, Sequence
+from typing import Dict, List, Optional, Sequence
 
 from ..machine import Data, Output
 from ..threads import Job
@@ -9,9 +9,13 @@ from . import system
 from .survey import Survey
 
 
-def gather(survey: Survey, signatures: Sequence[str]) -> Data:
+def read(survey: Survey) -> Dict[str, List[Output]]:
     last_boot = Job(lambda: _journal(survey, kernel_log.LAST_BOOT))
-    boots = {"current": _this_boot(survey), "previous": list(filter(None, [last_boot.result()]))}
+    return {"current": _this_boot(survey), "previous": list(filter(None, [last_boot.result()]))}
+
+
+def search(survey: Survey, boots: Dict[str, List[Output]], signatures: Sequence[str]) -> Data:
+    """Call this in the main thread: in no other can a pattern that never ends be interrupted."""
     now, uptime = survey.probe("time"), system.uptime(survey.machine)
     matches = {}
     for boot, logs in boots.items():

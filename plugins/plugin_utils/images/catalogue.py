@@ -32,9 +32,6 @@ class Image:
     sha256: str  # of the file that a host receives
     path: str  # of that file, on the controller
     origin: str  # for people; free of credentials
-    security_version: int | None = None
-    pci_device_id: int | None = None
-    encrypted: bool = False
 
 
 @dataclass(frozen=True)

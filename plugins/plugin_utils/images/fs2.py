@@ -5,7 +5,7 @@ from .identity import Identity, decode_psid, decode_version
 
 _INFO_POINTER = 0x2C
 _SECTION_HEADER_BYTES = 16
-_VERSION, _DEVICE, _PSID, _END = 1, 3, 4, 0xFF
+_VERSION, _PSID, _END = 1, 4, 0xFF
 
 
 def read_fs2(image: bytes) -> Identity:
@@ -17,11 +17,7 @@ def read_fs2(image: bytes) -> Identity:
     if image_size > len(image):
         raise damaged(f"it has {len(image)} of its {image_size} bytes")
     tags = _tags(_section_body(image, pointer & 0xFFFFFF))
-    return Identity(
-        psid=decode_psid(tags.get(_PSID, b"")[:16]),
-        version=decode_version(tags.get(_VERSION, b"")),
-        pci_device_id=int.from_bytes(tags.get(_DEVICE, b"")[2:4], "big") or None,
-    )
+    return Identity(decode_psid(tags.get(_PSID, b"")[:16]), decode_version(tags.get(_VERSION, b"")))
 
 
 def _section_body(image: bytes, body_address: int) -> bytes:

@@ -14,9 +14,6 @@ _PSID = re.compile(rb"[!-~]{1,16}")
 class Identity:
     psid: str
     version: str
-    pci_device_id: int | None = None
-    security_version: int | None = None
-    encrypted: bool = False
 
 
 def decode_psid(field: bytes) -> str:

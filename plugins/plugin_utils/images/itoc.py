@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from .binary import BadImage, crc, damaged, pointer_crc, take, unseal, words
@@ -20,7 +20,7 @@ _CRC_IN_ENTRY, _CRC_IN_SECTION = 0, 2
 _FS3_BOOT_CODE = 0x38
 _FS3_DEFAULT_LOG2_SLOT = 21
 _POINTERS = 0x18
-_TABLE_POINTER, _TOOLS_POINTER, _INFO_POINTER, _SECURITY_VERSION_POINTER = 2, 3, 10, 13
+_TABLE_POINTER, _TOOLS_POINTER, _INFO_POINTER = 2, 3, 10
 _DEVICE_TABLE_OFFSET, _BURN_SIZE = 0x112, 0x12C  # within the image information
 
 
@@ -83,8 +83,7 @@ def read_fs4(data: bytes, start: int, needs_device_table: bool) -> Identity:
         raise damaged("it has no table of contents")
     if needs_device_table and not info[_DEVICE_TABLE_OFFSET] and data[-_SECTOR:][:16] != b"DTOC" + _TABLE_MAGIC:
         raise damaged("its last sector is not the table of device data")
-    security_version = _pointer(data, start, _SECURITY_VERSION_POINTER)  # a number, in spite of its place
-    return replace(_identity(info), security_version=security_version, encrypted=table is None)
+    return _identity(info)
 
 
 def _pointer(data: bytes, start: int, index: int) -> int:
@@ -145,8 +144,4 @@ def _info_from_table(slot: _Slot, sections: list[_Section]) -> bytes:
 def _identity(info: bytes) -> Identity:
     if info[0] != 0:
         raise BadImage(f"The image information has the unknown format {info[0]}. A newer collection may read it.")
-    return Identity(
-        psid=decode_psid(info[0x24:0x34]),
-        version=decode_version(info[4:12]),
-        pci_device_id=int.from_bytes(info[0x1C:0x1E], "big") or None,
-    )
+    return Identity(decode_psid(info[0x24:0x34]), decode_version(info[4:12]))

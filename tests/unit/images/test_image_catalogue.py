@@ -59,7 +59,7 @@ def password_zip():
 def test_identity_comes_from_the_image_not_its_name(site):
     path = site.add({"fw-22_43_1014.img": NEW}).folder / "fw-22_43_1014.img"
     assert load_catalogue([Source(path=str(path))], site.cache).images == (
-        Image("SIM_A", "16.35.4030", "bin", hashlib.sha256(NEW).hexdigest(), str(path), str(path), 0, 0x1017),
+        Image("SIM_A", "16.35.4030", "bin", hashlib.sha256(NEW).hexdigest(), str(path), str(path)),
     )
 
 
@@ -177,7 +177,7 @@ def test_a_file_replaced_with_its_size_and_mtime_kept_is_read_again(site):
     assert site.load().images[0].version == "16.35.4030"
 
 
-@pytest.mark.parametrize("folder", ["files", "notes-1"])
+@pytest.mark.parametrize("folder", ["files", "notes-2"])
 @pytest.mark.parametrize(
     "damage",
     [

@@ -1,7 +1,10 @@
 """The built-in advisories, and the site's own rules."""
 
+import re
+
 import pytest
 
+from ansible_collections.rdma.fabric.plugins.plugin_utils.knowledge import base
 from ansible_collections.rdma.fabric.plugins.plugin_utils.policy import needs
 from tests.unit.builders import adapter, add_vf, case, driver, facts, findings, log, status
 
@@ -75,6 +78,13 @@ TWINS = [
 def test_an_advisory_is_raised_with_a_source_and_not_on_its_twin(name, faulty, twin):
     raised, spared = ([one for one in findings(each) if name in (one.rule, one.advisory)] for each in (faulty, twin))
     assert [one.source[:8] for one in raised] == ["https://"] and spared == []
+
+
+def test_no_address_of_a_source_is_broken_over_two_lines():
+    """YAML folds a line break into a blank."""
+    texts = "".join(path.read_text() for path in sorted(base.DATA.glob("*.yml")))
+    assert re.findall(r"https://\S+[-_]\n", texts) == []
+    assert [one.source for one in base.load().advisories if not re.fullmatch(r"https://\S+", one.source)] == []
 
 
 def test_every_advisory_that_needs_no_log_has_twins():
