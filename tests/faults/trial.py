@@ -93,8 +93,10 @@ class Trial:
         )
 
     def _troubled_run(self, fleet, victim):
-        # A restart that is lost or never begins is waited for to the end.
-        patience = {"fabric_reboot_timeout": 6} if self.phase == "restart" and self.fault != "port-down" else {}
+        # A restart that is lost or never begins is waited for to the end, as is a host that is cut off just after one.
+        patience = {"fabric_reboot_timeout": 30} if (self.fault, self.phase) == ("cut-off", "verify") else {}
+        if self.phase == "restart" and self.fault != "port-down":
+            patience = {"fabric_reboot_timeout": 6}
         run = fleet.start("playbooks/compliance.yml", extra_vars=patience)
         if self.fault in _INTERRUPTIONS:
             while not self._has_reached_phase(run, victim):
