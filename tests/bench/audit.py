@@ -20,7 +20,8 @@ def fleet_of(folder, size, **variables):
 
 def _against_ping(fleet, way, **options):
     audit, ping = partial(seconds, fleet, *AUDIT, **options), partial(seconds, fleet, PING, **options)
-    return Figure(f"audit / ping, {len(fleet.nodes)} hosts, {way}", *side_by_side(audit, ping), limit=1.5)
+    rounds = 7 if len(fleet.nodes) < 100 else 3  # a short run suffers more from a machine's moods
+    return Figure(f"audit / ping, {len(fleet.nodes)} hosts, {way}", *side_by_side(audit, ping, rounds), limit=1.5)
 
 
 def ping(folder):
