@@ -7,6 +7,8 @@ from .errors import Unreadable
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+# A thread holds this while it imports. Before Python 3.10, a second one would get a zipped module that is half run.
+IMPORTING = threading.Lock()
 
 
 class Job(Generic[Result]):

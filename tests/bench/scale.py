@@ -18,9 +18,8 @@ _VENDOR_PREFIX = re.compile("b8(:?)ce(:?)f6", re.IGNORECASE)
 
 class Cost(NamedTuple):
     seconds: float
-    judging: float
     mebibytes: float
-    idle_seconds: float
+    judging_began: float
 
 
 def _template(folder):
@@ -48,29 +47,38 @@ def _mebibytes(pid):
     return total / 1024
 
 
-def _cost(fleet):
-    start, run = time.monotonic(), fleet.start(*AUDIT)
-    peak, judging_began = 0, None
+def _watch(fleet, *playbook):
+    start, run = time.monotonic(), fleet.start(*playbook)
+    peak, last_before_judging = 0, 0
     while run.running:
-        peak = max(peak, _mebibytes(run.process.pid))
-        if not judging_began and "Judge and plan]" in run.output:
-            judging_began = time.time()
+        peak, now = max(peak, _mebibytes(run.process.pid)), time.time()
+        if "Judge and plan]" not in run.output:
+            last_before_judging = now
         time.sleep(0.25)
-    taken = time.monotonic() - start
-    assert checked(run.wait()).report["totals"]["compliant"] == len(fleet.host_vars)
-    written = max(path.stat().st_mtime for path in (fleet.path / "fabric-report").iterdir())
-    return Cost(taken, written - judging_began, peak, seconds(fleet, play_of("ansible.builtin.debug")))
+    return Cost(time.monotonic() - start, peak, last_before_judging), checked(run.wait())
+
+
+def _audit_and_no_op(folder, size, template):
+    fleet = _recorded_fleet(folder / str(size), size, template)
+    audit, result = _watch(fleet, *AUDIT)
+    assert result.report["totals"]["compliant"] == size
+    return audit, _watch(fleet, play_of("ansible.builtin.debug"))[0]
 
 
 def scale(folder):
     template = _template(folder / "template")
-    small, large = (_cost(_recorded_fleet(folder / str(size), size, template)) for size in (SMALL, LARGE))
-    growths = (large[field] / LARGE / (small[field] / SMALL) for field in (0, 3))
-    yield Figure(f"growth of time per host from {SMALL} to {LARGE} hosts, audit / no-op", *growths, 1.2, "times")
-    yield Figure(
-        f"memory per host, {LARGE} / {SMALL} hosts", large.mebibytes / LARGE, small.mebibytes / SMALL, 1, "MiB"
+    (one, _one_no_op), (small, small_no_op), (large, large_no_op) = (
+        _audit_and_no_op(folder, size, template) for size in (1, SMALL, LARGE)
     )
+    print(f"{SMALL} and {LARGE} hosts: audit {small.seconds:.0f} s and {large.seconds:.0f} s, ", end="")
+    print(f"no-op {small_no_op.seconds:.0f} s and {large_no_op.seconds:.0f} s")
+    pairs = (large, small), (large_no_op, small_no_op)
+    growths = (many.seconds / LARGE / (few.seconds / SMALL) for many, few in pairs)
+    yield Figure(f"growth of time per host from {SMALL} to {LARGE} hosts, audit / no-op", *growths, 1.2, "times")
+    further = (1024 * (cost.mebibytes - one.mebibytes) / (size - 1) for cost, size in ((large, LARGE), (small, SMALL)))
+    yield Figure(f"memory for each host beyond the first, {LARGE} / {SMALL} hosts", *further, 1, "KiB")
     yield Figure(f"memory at {LARGE} hosts / 2 GiB", large.mebibytes, 2048, 1, "MiB")
+    written = max(path.stat().st_mtime for path in (folder / str(LARGE) / "fabric-report").iterdir())
     with fleet_of(folder / "pinged", 250) as fleet:
-        yield Figure(f"judging and rendering {LARGE} hosts / pinging 250", large.judging, seconds(fleet, PING), 1)
-    print(f"The audit of {LARGE} snapshots took {large.seconds:.0f} s, and the no-op {large.idle_seconds:.0f} s.")
+        pinging = seconds(fleet, PING)
+    yield Figure(f"judging and rendering {LARGE} hosts / pinging 250", written - large.judging_began, pinging, 1)

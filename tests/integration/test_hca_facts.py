@@ -335,6 +335,14 @@ def test_as_a_task_it_knows_the_built_in_signatures_and_what_yaml_mangles(fleet)
     assert result.status == 0, result.output
 
 
+@pytest.mark.oldest
+def test_the_threads_of_eight_cards_import_from_the_packed_module_at_once(fleet):
+    fleet.add(Host("node", [Card(vfs=1)] * 8))
+    task = {"rdma.fabric.hca_facts": {}, "loop": [1, 2], "failed_when": "found.ansible_facts.hca.gaps | length > 1"}
+    result = fleet.play([{"hosts": "all", "gather_facts": False, "tasks": [task | {"register": "found"}]}])
+    assert result.status == 0, result.output
+
+
 @pytest.mark.parametrize(("switch", "switchdev"), [("0a", True), ("0b", False)])
 def test_switchdev_is_seen_where_the_kernel_does_not_link_representors_to_their_pf(fleet, switch, switchdev):
     files = {"/sys/class/net/eth9/phys_port_name": "pf0vf0\n", "/sys/class/net/eth9/phys_switch_id": f"{switch}\n"}

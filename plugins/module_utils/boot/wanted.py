@@ -19,12 +19,15 @@ _OPTION = re.compile(
     r"|managed_irq|no(aer|ari|ats|crs|msi|mmconf)|use_crs|bfsort|assign-busses|pcie_bus_\w+)"
     r"|(realloc|hp\w+size|disable_acs_redir)(=.*)?"
 )
-# The values of these are lists of names, so a bare name after one is the next of them, unless it is a common flag.
+# The values of these are lists of names, so what is plainly a module or a PCI ID after one is the next of them.
 _NAME_LIST = re.compile(
     r"(modprobe\.blacklist|module_blacklist|initcall_blacklist|rd\.driver\.\w+|(rd\.)?modules[_-]load|cgroup_disable|lsm"
     r"|(vfio[_-]pci|pci[_-]stub)\.ids)=.+"
 )
-_NAME = re.compile(r"(?!(quiet|splash|rhgb|ro|rw|debug|nomodeset|nosmt|nokaslr|nosoftlockup|nowatchdog)$)[\w:-]+")
+_NAME = re.compile(
+    r"nouveau|nova[_-]\w+|nvidia[\w-]*|amdgpu|radeon|i915|ast|mgag200|irdma|i40iw|bnxt_\w+|qedr|hfi1"
+    r"|(mlx[45]?|ib|rdma|iw)_\w+|vfio[\w-]*|[0-9a-f]{4}:[0-9a-f]{4}"
+)
 
 
 def read(present: Iterable[str], absent: Iterable[str], mode: Optional[str]) -> Arguments:

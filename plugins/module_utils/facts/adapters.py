@@ -6,7 +6,7 @@ from .. import families
 from ..errors import Unreadable
 from ..machine import Data
 from ..selection import selects
-from ..threads import side_by_side
+from ..threads import IMPORTING, side_by_side
 from ..tools import devlink, verbs, vpd
 from . import cards, pci, pfs, system
 from .cards import Card
@@ -107,7 +107,8 @@ def _ask_devlink(survey: Survey, card: Card, address: str) -> None:
 
 
 def _ask_flint(survey: Survey, card: Card, address: str) -> None:
-    from ..tools import mstflint
+    with IMPORTING:
+        from ..tools import mstflint
 
     query = survey.attempt("mstflint", card.address, lambda: mstflint.query(survey.machine, address))
     if not query:
@@ -126,7 +127,8 @@ def _ask_flint(survey: Survey, card: Card, address: str) -> None:
 
 
 def _ask_mstconfig(survey: Survey, card: Card, address: str) -> None:
-    from ..tools import mstconfig
+    with IMPORTING:
+        from ..tools import mstconfig
 
     configuration = survey.attempt("mstconfig", card.address, lambda: mstconfig.query(survey.machine, address))
     if not configuration:

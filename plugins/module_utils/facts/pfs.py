@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Dict, List, NamedTuple, Optional
 
 from ..errors import Unreadable
 from ..machine import Data, Machine
+from ..threads import IMPORTING
 from . import netdevs, pci, rdma
 from .survey import Survey
 
@@ -83,7 +84,8 @@ def examine(survey: Survey, pf: Pf, owners: Dict[str, Optional[str]]) -> None:
                 port["mac"] = link.permanent_mac
             settings = settings or (link.vfs if link else {})  # both ports of a ConnectX-3 list all VFs
     if has_vfs:
-        from . import vfs
+        with IMPORTING:
+            from . import vfs
 
         pf.vfs.extend(vfs.of_pf(survey, pf.facts, settings, owners))
     if 0 < len(settings) < len(pf.vfs):  # the list must fit into one netlink attribute
@@ -91,7 +93,8 @@ def examine(survey: Survey, pf: Pf, owners: Dict[str, Optional[str]]) -> None:
 
 
 def _link(survey: Survey, address: str, netdev: str) -> Optional["ip.Link"]:
-    from ..tools import ip
+    with IMPORTING:
+        from ..tools import ip
 
     return survey.attempt("ip", address, lambda: ip.link(survey.machine, netdev))
 

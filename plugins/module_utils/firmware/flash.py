@@ -111,7 +111,7 @@ class _ByFlint(_Way):
         if failure:
             raise FabricError(failure)
         if mstflint.asks_for_power_cycle(output.stdout):
-            self.entry["activation"] = loading.POWER_CYCLE
+            self.entry.update(activation=loading.POWER_CYCLE, power_cycle_asked=True)
 
     def _burn(self) -> Output:
         argv = mstflint.burn_command(self.program, self.target.address, self.record.image)

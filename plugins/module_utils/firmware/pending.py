@@ -48,5 +48,5 @@ def activation(entries: Sequence[Data], adapter: Data, system: Data, version: Op
     """Tell what loads a stored version, heeding what its burn said."""
     usual = loading.activation(adapter, system, version)
     burns = [entry for entry in _of_card(entries, adapter) if entry["action"] == "firmware"]
-    is_asked = burns and (burns[-1].get("to"), burns[-1].get("activation")) == (version, loading.POWER_CYCLE)
+    is_asked = burns and burns[-1].get("to") == version and burns[-1].get("power_cycle_asked")
     return POWER_CYCLE_ASKED if is_asked and not usual.manual and version != adapter["firmware"]["running"] else usual

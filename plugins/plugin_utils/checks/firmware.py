@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ...module_utils import families
-from ...module_utils.firmware import loading
+from ...module_utils.firmware import pending
 from ...module_utils.machine import Data
 from ...module_utils.versions import Firmware, parse_firmware
 from ..case import Case
@@ -54,7 +54,7 @@ def _pending(case: Case, adapter: Data) -> Iterator[Finding]:
             "firmware-pending",
             adapter["device"],
             f"{families.title(adapter['family'])} runs {running}, and has {stored} stored for its next start.",
-            loading.activation(adapter, case.system, stored).reason,
+            pending.activation(case.journal, adapter, case.system, stored).reason,
             expected=stored,
             actual=running,
         )

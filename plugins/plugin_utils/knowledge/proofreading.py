@@ -44,10 +44,10 @@ def proofread(node: Data, shape: Shape = FACTS) -> Shape:
 
 
 def proofread_message(text: str, per_adapter: bool) -> None:
-    """Check each {path.to.fact}. A single word in braces is prose, unless it is the name of a fact."""
+    """Check each {path.to.fact}. A single word in braces is prose, as in "mstconfig -d {device}"."""
     for found in _IN_BRACES.finditer(text):
         names = re.findall(r"\w+", found[1])
-        if len(names) == 1 and not any(_places(names[0], FACTS, "")):
+        if len(names) == 1:
             continue
         with at(found[0]):
             reduce(lambda shape, name: _field(name, shape, hint=""), names, FACTS)

@@ -135,27 +135,28 @@ def read_table(path: Path, columns: Mapping[str, str]) -> list[tuple[int, dict[s
     """Return a CSV file's rows with their line numbers. `columns` maps each accepted heading to its key."""
     text = read_text(path)
     for delimiter in ",;\t|":
-        # Strictness waits for the right delimiter, under which alone the quotes make sense.
-        for line, cells in itertools.islice(_rows(path, text, delimiter, strict=False), _HEADER_ROWS_SEARCHED):
+        for line, cells in itertools.islice(_rows(path, text, delimiter), _HEADER_ROWS_SEARCHED):
             names = [re.sub(r"[^a-z0-9]+", "_", cell.lower()).strip("_") for cell in cells]
             if sum(name in columns for name in names) >= 2:
-                body = (row for row in _rows(path, text, delimiter, strict=True) if row[0] > line and row[1] != cells)
+                body = (row for row in _rows(path, text, delimiter, header_line=line) if row[1] != cells)
                 return _records(path, _keys(path, names, columns), body)
     wanted = ", ".join(dict.fromkeys(columns.values()))
     raise BadValue(f"{path} has no header row. Add one that names its columns, out of: {wanted}.")
 
 
-def _rows(path: Path, text: str, delimiter: str, strict: bool) -> Iterator[tuple[int, list[str]]]:
-    """Unless it is strict, csv lets a quote that is never closed swallow all the rows below."""
+def _rows(path: Path, text: str, delimiter: str, header_line: int = 0) -> Iterator[tuple[int, list[str]]]:
+    """From the header on, once that is known, quotes must be sound: one left open would swallow the rows below."""
     lines = io.StringIO(re.sub(rf'(?<=") +(?=[{delimiter}\r\n]|\Z)', "", text), newline=None)  # padding is harmless
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != "\t", strict=strict)
-    line = 1
+    above = max(header_line - 1, 0)
+    table = itertools.islice(lines, above, None)
+    reader = csv.reader(table, delimiter=delimiter, skipinitialspace=delimiter != "\t", strict=bool(header_line))
+    line = above + 1
     try:
         for row in reader:
             cells = [_cell(cell) for cell in row] if any(row) else []  # a sheet may save a million empty rows
             if any(cells) and not cells[0].startswith("#"):
                 yield line, cells
-            line = reader.line_num + 1
+            line = above + reader.line_num + 1
     except csv.Error as error:
         raise BadValue(f"{path}, line {line}: {error}. Check its quotes, or save the sheet as CSV again.") from None
 

@@ -146,7 +146,7 @@ def test_what_cannot_be_read_is_unknown_and_left_alone(facts):
         ),
         *(
             ({key: argument.split(",")}, f'write "{argument}" in quotes')
-            for argument in ("modprobe.blacklist=irdma,nouveau", "rd.driver.pre=a,vfio-pci", "vfio-pci.ids=1:2,ab:cd")
+            for argument in ("modprobe.blacklist=irdma,nouveau", "rd.driver.pre=a,vfio-pci", "vfio-pci.ids=1,15b3:101e")
             for key in ("present", "absent")
         ),
         ({"present": "quiet,nosmt"}, "not one kernel argument"),
@@ -168,7 +168,7 @@ def test_a_bad_policy_is_explained(value, said):
 
 
 def test_real_arguments_are_not_taken_for_the_rest_of_another():
-    present = ("pci=realloc", "nosmt", "a=1", "8250.nr_uarts=4", "nohz=on", "module_blacklist=a", "quiet")
+    present = ("pci=realloc", "nosmt", "a=1", "8250.nr_uarts=4", "nohz=on", "module_blacklist=a", "nopti")
     policy = builders.case(host(), fabric_kernel_args={"present": list(present), "absent": ["b=1", "sm_on"]}).policy
     assert policy.kernel_args == (present, ("b=1", "sm_on"))
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from ansible_collections.rdma.fabric.plugins.plugin_utils.planning import verification
-from tests.unit.builders import adapter, add_vf, case, facts, log, plan_of, usage
+from tests.unit.builders import adapter, add_vf, case, facts, findings, log, plan_of, usage
 
 OLD, NEW, CARD = "22.36.1010", "22.39.8002", "0000:3b:00.0"
 TRIED = [["firmware", CARD, NEW]]
@@ -42,8 +42,15 @@ def test_the_lightest_activation_that_the_site_allows(activate, wanted):
 
 
 def test_a_burn_that_asked_for_a_power_cycle_gets_no_reset():
-    journal = [entry("firmware", device=CARD, to=NEW, activation="power-cycle")]
+    journal = [entry("firmware", device=CARD, to=NEW, activation="power-cycle", power_cycle_asked=True)]
     assert [step[0] for step in activations(host(journal=journal))] == ["power-cycle"]
+    [pending_firmware] = findings(host(journal=journal).facts, "firmware-pending")
+    assert "Power-cycle the host" in pending_firmware.remedy
+
+
+def test_a_power_cycle_that_was_only_foreseen_at_the_burn_is_not_held_to():
+    journal = [entry("firmware", device=CARD, to=NEW, activation="power-cycle")]
+    assert [step[0] for step in activations(host(journal=journal))] == ["reset"]
 
 
 def test_one_reboot_serves_all_cards():

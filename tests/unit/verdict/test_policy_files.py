@@ -30,6 +30,7 @@ SAVED = {
     "annotated.csv": CLEAN.replace("firmware", "firmware,Owner,Date checked").replace("8002", "8002,ops,1/2/27"),
     "padded-quotes.csv": CLEAN.replace("connectx5", ' "connectx5"  ').replace("16.35.3006", '"16.35.3006" '),
     "pasted-twice.csv": CLEAN * 2,
+    "quoted-title.csv": f'"Site matrix" v2\n{CLEAN}',
     "list.yml": yaml.safe_dump(ROWS),
     "variable.yaml": "\ufeff" + yaml.safe_dump({"fabric_matrix": ROWS}).replace("\n", "\r\n"),
 }

@@ -151,7 +151,6 @@ def test_a_condition_that_could_never_fire_is_refused(when, mend):
     [
         ("{system.kernal}", "Did you mean kernel?"),
         ("{System.kernel}", "Did you mean system?"),
-        ("{kernel}", "Did you mean system.kernel?"),
         ("{ system.kernel }", "no blanks"),
         ("{adapters.psid}", "adapters is a list"),
         ("{adapters[0].psid}", "is not a fact"),
@@ -165,7 +164,7 @@ def test_a_placeholder_that_could_never_be_filled_is_refused(key, placeholder, m
 
 
 def test_what_a_message_quotes_is_gathered_and_other_braces_are_prose():
-    rule = "{rule: a, when: adapter.psid, message: '{adapter.part_number}', remedy: '{node} ${name} {a,b} {16.35}'}"
+    rule = "{rule: a, when: adapter.psid, message: '{adapter.part_number}', remedy: '{device} ${name} {a,b} {16.35}'}"
     assert needs.survey(policy(f"fabric_rules: [{rule}]"))["gather"] == ["part_number"]
 
 
