@@ -104,7 +104,9 @@ class Trial:
                 time.sleep(0.03)
             if self.fault in ("kill", "ctrl-c"):
                 time.sleep(self._random.uniform(0, 0.4))
-                return run.kill(signal.SIGKILL if self.fault == "kill" else signal.SIGINT)
+                result = run.kill(signal.SIGKILL if self.fault == "kill" else signal.SIGINT)
+                assert result.status or self.phase == "resume", f"the signal did not end the run:\n{result.output}"
+                return result
             victim.inject(Fault("ssh", "drop", times=1) if self.fault == "drop" else Fault("ssh", "fail"))
         return run.wait(1800)
 

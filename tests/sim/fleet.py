@@ -37,6 +37,8 @@ class Run:
                 stdout=log,
                 stderr=log,
                 start_new_session=True,
+                # A shell's background job ignores Ctrl-C, and would hand that down.
+                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # noqa: PLW1509
             )
 
     def _report_stamp(self):

@@ -69,7 +69,8 @@ static pid_t start(char **command, sigset_t *blocked) {
         return child;
     setsid();
     sigprocmask(SIG_UNBLOCK, blocked, NULL);
-    signal(SIGPIPE, SIG_DFL);
+    for (int number = 1; number < NSIG; number++) /* as sshd does: nohup must not reach into a host */
+        signal(number, SIG_DFL);
     prctl(PR_CAPBSET_DROP, CAP_SYS_ADMIN);
     prctl(PR_CAPBSET_DROP, CAP_SYS_BOOT);
     if (getenv("HOME"))
