@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 from typing import NamedTuple
 
@@ -68,8 +69,13 @@ class Run:
             for worker in children(self.process.pid):
                 with contextlib.suppress(ProcessLookupError):
                     os.killpg(worker, signal.SIGKILL)
-        if self.running:
-            os.killpg(self.process.pid, signal_number)
+        # Python drops a Ctrl-C that comes during a fork, and says so. An operator then presses it again.
+        presses, deadline = 0, time.monotonic() + 60
+        while self.running and time.monotonic() < deadline:
+            if presses <= self.output.count("Exception ignored"):
+                os.killpg(self.process.pid, signal_number)
+                presses += 1
+            time.sleep(0.02)
         return self.wait()
 
 
