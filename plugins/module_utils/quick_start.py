@@ -1,5 +1,6 @@
 """Importing this first takes a third off what a module's own code costs. An audit pays that on every host."""
 
+import atexit
 import functools
 import gc
 import zipimport
@@ -9,6 +10,7 @@ _compile = vars(zipimport).get("_compile_source")
 if _compile:
     vars(zipimport)["_compile_source"] = functools.lru_cache(maxsize=1)(_compile)
 
-# What Ansible has loaded stays to the end, so the garbage collector need not search it. Python 3.6 cannot be told.
+# A short life needs little garbage collection. The round at the exit passes over what is frozen; 3.6 cannot freeze.
+gc.set_threshold(100000)
 if hasattr(gc, "freeze"):
-    gc.freeze()
+    atexit.register(gc.freeze)

@@ -3,9 +3,6 @@
 from __future__ import annotations
 
 import datetime
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
@@ -21,18 +18,6 @@ from .state import OFFENCES, PROCESS, PROGRESS, RUN, Run
 from .terminal import show
 
 
-@contextmanager
-def fleet_sized() -> Iterator[None]:
-    """Keep the garbage collector from searching a report's millions of objects again and again."""
-    young, middle, old = gc.get_threshold()
-    gc.set_threshold(100_000, middle, old)
-    try:
-        yield
-    finally:
-        gc.set_threshold(young, middle, old)
-
-
-@fleet_sized()
 def judge(_action: ActionBase, _task_vars: Data, _arguments: Data) -> Data:
     """Judge, plan and report. The report is written now, so that it exists however the rollout ends."""
     run = Run()
@@ -56,7 +41,6 @@ def _warn_of_blocked(run: Run, report: Data) -> None:
             run.spool.write(OFFENCES, name, host["findings"][0]["actual"])
 
 
-@fleet_sized()
 def conclude(_action: ActionBase | None = None, _task_vars: Data | None = None, _arguments: Data | None = None) -> Data:
     """Report again, with what the rollout did and what the hosts that it visited are like now."""
     run = Run()

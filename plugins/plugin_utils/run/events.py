@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import gc
+
 from . import conclude
+from .garbage import seldom_collected
 from .spool import Spool
 from .state import LOST, PROCESS, PROGRESS, RUN
 from .terminal import show
@@ -20,9 +23,11 @@ def connection_lost(host: str, task: str) -> None:
         spool.write(LOST, host, task)
 
 
+@seldom_collected()
 def playbook_ended() -> None:
     """Show the summary after Ansible's recap. If the playbook was cut short, the report is still due."""
     conclude.conclude()
     lines = Spool().read(RUN, "summary")
     if lines:
         show(lines)
+    gc.freeze()  # spares Python a search through the whole inventory as it exits

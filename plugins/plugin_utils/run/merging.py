@@ -24,7 +24,6 @@ from .inventory import Inventory
 from .state import OF_ONE_RUN, RUN, Run
 
 
-@conclude.fleet_sized()
 def merge(action: ActionBase, task_vars: Data, _arguments: Data) -> Data:
     run = Run()
     run.spool.clear(*OF_ONE_RUN)

@@ -12,6 +12,7 @@ from ...module_utils.machine import Data
 from ..policy.variables import BadPolicy
 from ..reports.text import printable
 from . import begin, conclude, handover, keeper, observe, preview
+from .garbage import seldom_collected
 from .spool import Spool
 from .state import RUN
 
@@ -41,6 +42,7 @@ def _find(name: str) -> Step:
     return steps[step]
 
 
+@seldom_collected()
 def take(action: ActionBase, task_vars: Data) -> Data:
     arguments = dict(action._task.args)
     name = arguments.pop("name")
