@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -94,6 +95,7 @@ def test_our_drain_survives_a_slow_reboot(slurm):
     assert look_up(slurm, "reboots")["reboots"]["mark"] == "ours"
     slurm.start_node("reboots", rebooted=True)
     slurm.wait_until(lambda: slurm.state("reboots") == {"DOWN", "DRAIN"}, "the node registers")
+    time.sleep(2)  # Slurm rounds the boot time, and takes a node resumed in its first second for rebooted again
     assert bring(slurm, "reboots", "resumed")["outcome"] == "resumed"
     assert slurm.job_state(slurm.submit("reboots")) == "RUNNING"
 
