@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import gc
-
 from . import conclude
 from .garbage import seldom_collected
 from .spool import Spool
@@ -30,4 +28,3 @@ def playbook_ended() -> None:
     lines = Spool().read(RUN, "summary")
     if lines:
         show(lines)
-    gc.freeze()  # spares Python a search through the whole inventory as it exits

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def seldom_collected() -> Iterator[None]:
+    """gc.freeze() would be quicker still, but other plugins' open files would then not be flushed at the exit."""
     young, middle, old = gc.get_threshold()
     gc.set_threshold(100_000, middle, old)
     try:
