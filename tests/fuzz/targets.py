@@ -23,6 +23,7 @@ from ansible_collections.rdma.fabric.plugins.module_utils.resources.sriov.ports 
 from ansible_collections.rdma.fabric.plugins.module_utils.tools import (
     apt,
     devlink,
+    devlink_flash,
     devlink_health,
     dnf,
     dpkg,
@@ -172,6 +173,13 @@ TOOLS = {
     ),
     "vendor": _text([vendor.parse_release], "mstfwreset 1.0.0, mstflint 4.31.0, Git SHA Hash: N/A\n"),
     "devlink": _text([devlink.parse_info], outputs.DEVLINK_TEXT, outputs.devlink_json("16.26.0206", "0.0.0000")),
+    "devlink-flash": _text(
+        [devlink_flash.parse_flash, lambda text: devlink_flash.flash_failure(Output("devlink", 1, text, ""))],
+        "Preparing to flash\n[fw.mgmt] Flashing done\nActivate new firmware by devlink reload\n",
+        "Preparing to flash\nFlashing failedError: bnxt_en: PKG install error : Invalid device.\n\n",
+    ),
+    "devlink-reload": _text([devlink_flash.parse_reload], "reload_actions_performed:\n  fw_activate\n"),
+    "devlink-show": _text([devlink_flash.parse_failed_reloads], '{"dev":{"pci/0000:3b:00.0":{"reload_failed":true}}}'),
     "devlink-health": _text([devlink_health.parse], outputs.DEVLINK_HEALTH),
     "verbs": _text([verbs.parse_devices, verbs.parse_devinfo], outputs.IBV_DEVICES, outputs.IBV_DEVINFO),
     "ip-link": _text([ip.parse_links], outputs.IP_LINK_TEXT, outputs.IP_LINK_JSON),

@@ -1,22 +1,12 @@
 """devlink, the kernel's own way to a card's firmware. It needs no vendor tool, and works under lockdown."""
 
 import json
-from typing import Any, Dict, List, NamedTuple, Optional
+from typing import Any, Dict, NamedTuple, Optional
 
 from ..base.errors import Unreadable
 from ..base.machine import Data, Machine
 from ..model.versions import format_firmware
 
-FIRMWARE_FOLDER = "/lib/firmware"
-# What the kernel, or a devlink too old to know the action, says when it has touched nothing.
-_RELOAD_DECLINED = (
-    "requires reboot",
-    "unsupported",
-    "not supported",
-    "One of the hosts disabled reset",
-    "Unknown option",
-    "not found",
-)
 _VERSION_KEYS = ("fw.version", "fw", "fw.mgmt")
 
 
@@ -26,15 +16,21 @@ class Info(NamedTuple):
     psid: Optional[str]
     running: Optional[str]
     stored: Optional[str]
+    board_id: Optional[str]
+    versions: Dict[str, Dict[str, str]]  # fixed, running and stored, each by name and as printed
 
 
-def info(machine: Machine, address: str) -> Info:
-    handle = f"pci/{address}"
-    output = machine.run("devlink.info", address, ["devlink", "-j", "dev", "info", handle]).checked()
-    devices = parse_info(output.stdout)
-    if handle not in devices:
-        raise Unreadable(Unreadable.FAILED, f"devlink told nothing about {handle}")
-    return devices[handle]
+def handle(device: str) -> str:
+    """A device is a PCI address, or a handle on any bus."""
+    return device if "/" in device else f"pci/{device}"
+
+
+def info(machine: Machine, device: str) -> Info:
+    name = handle(device)
+    devices = parse_info(machine.run("devlink.info", device, ["devlink", "-j", "dev", "info", name]).checked().stdout)
+    if name not in devices:
+        raise Unreadable(Unreadable.FAILED, f"devlink told nothing about {name}")
+    return devices[name]
 
 
 def parse_info(text: str) -> Dict[str, Info]:
@@ -43,7 +39,7 @@ def parse_info(text: str) -> Dict[str, Info]:
         devices = _mapping(_mapping(json.loads(text)).get("info"))
     except (ValueError, RecursionError):
         devices = _from_text(text)
-    return {handle: _info(_mapping(device)) for handle, device in devices.items()}
+    return {name: _info(_mapping(device)) for name, device in devices.items()}
 
 
 def _from_text(text: str) -> Data:
@@ -62,21 +58,24 @@ def _from_text(text: str) -> Data:
 
 
 def _info(device: Data) -> Info:
-    versions, driver = _mapping(device.get("versions")), _text(device, "driver")
-    is_ours = (driver or "mlx").startswith("mlx")
+    fields, printed = _texts(device), _mapping(device.get("versions"))
+    versions = {kind: _texts(printed.get(kind)) for kind in ("fixed", "running", "stored")}
+    is_ours = fields.get("driver", "mlx").startswith("mlx")
     return Info(
-        driver=driver,
+        driver=fields.get("driver"),
         # mlx5's plain serial_number is a UUID, and not what the label says.
-        serial_number=_text(device, "board.serial_number") or (None if is_ours else _text(device, "serial_number")),
-        psid=_text(_mapping(versions.get("fixed")), "fw.psid"),
-        running=_firmware(_mapping(versions.get("running")), is_ours),
-        stored=_firmware(_mapping(versions.get("stored")), is_ours),
+        serial_number=fields.get("board.serial_number") or (None if is_ours else fields.get("serial_number")),
+        psid=versions["fixed"].get("fw.psid"),
+        running=_firmware(versions["running"], is_ours),
+        stored=_firmware(versions["stored"], is_ours),
+        board_id=versions["fixed"].get("board.id"),
+        versions=versions,
     )
 
 
-def _firmware(section: Data, is_ours: bool) -> Optional[str]:
+def _firmware(section: Dict[str, str], is_ours: bool) -> Optional[str]:
     """Other vendors number their firmware in their own ways, so theirs stays as printed."""
-    printed = (_text(section, key) for key in _VERSION_KEYS)
+    printed = map(section.get, _VERSION_KEYS)
     return next(filter(None, map(format_firmware, printed) if is_ours else printed), None)
 
 
@@ -84,25 +83,10 @@ def _mapping(value: Any) -> Data:
     return value if isinstance(value, dict) else {}
 
 
-def _text(section: Data, key: str) -> Optional[str]:
-    value = section.get(key)
-    return value.strip() or None if isinstance(value, str) else None
+def _texts(section: Any) -> Dict[str, str]:
+    return {key: text.strip() for key, text in _mapping(section).items() if isinstance(text, str) and text.strip()}
 
 
 def is_switchdev(machine: Machine, address: str) -> bool:
-    output = machine.run("devlink.eswitch", address, ["devlink", "dev", "eswitch", "show", f"pci/{address}"])
+    output = machine.run("devlink.eswitch", address, ["devlink", "dev", "eswitch", "show", handle(address)])
     return " mode switchdev" in output.checked().stdout
-
-
-def flash_command(address: str, name: str) -> List[str]:
-    """The kernel looks for name under FIRMWARE_FOLDER, and takes MFA2 only."""
-    return ["devlink", "dev", "flash", f"pci/{address}", "file", name]
-
-
-def activate_command(address: str) -> List[str]:
-    """A plain reload restarts the driver and loads no firmware."""
-    return ["devlink", "dev", "reload", f"pci/{address}", "action", "fw_activate"]
-
-
-def declined_reload(text: str) -> bool:
-    return any(phrase in text for phrase in _RELOAD_DECLINED)

@@ -90,8 +90,8 @@ def test_a_value_with_more_digits_than_python_converts():
 
 def test_devlink_as_text():
     devices = devlink.parse_info(outputs.DEVLINK_TEXT)
-    assert devices[HANDLE] == devlink.Info("mlx5_core", "MT2401X00001", "SIM_0000000008", "16.26.0206", "16.35.4030")
-    assert devices["auxiliary/mlx5_core.eth.0"] == devlink.Info("mlx5_core.eth", None, None, None, None)
+    assert devices[HANDLE][:5] == ("mlx5_core", "MT2401X00001", "SIM_0000000008", "16.26.0206", "16.35.4030")
+    assert devices["auxiliary/mlx5_core.eth.0"][:5] == ("mlx5_core.eth", None, None, None, None)
 
 
 @pytest.mark.parametrize("failure", ["0.0.0000", "255.255.65535"])

@@ -9,7 +9,7 @@ from ...base import journal
 from ...base.errors import FabricError, Refused, Unreadable
 from ...base.live import LiveMachine
 from ...base.machine import Output
-from ...tools import devlink, mstflint, vendor
+from ...tools import devlink, devlink_flash, mstflint, vendor
 from ...vendors.nvidia import gates, loading, remedies
 from ...vendors.nvidia.targets import Target
 from . import backups
@@ -170,7 +170,7 @@ class _ByDevlink(Flasher):
         self.machine.write_file(self.record.kernel_image, self.machine.read_whole(self.record.image), 0o600)
 
     def write(self) -> None:
-        output = self.run(devlink.flash_command(self.target.address, os.path.basename(self.record.kernel_image)))
+        output = self.run(devlink_flash.flash_command(self.target.address, os.path.basename(self.record.kernel_image)))
         if output.status != 0:
             said = " ".join(output.stdout.split())[-400:]
             step = "Reset the card or reboot" if "pending reset" in said else "Query the card"

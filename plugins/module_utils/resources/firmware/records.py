@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, List, Optional
 from ...base import journal
 from ...base.errors import FabricError, Unreadable
 from ...base.live import LiveMachine
-from ...tools import devlink
+from ...tools import devlink_flash
 
 if TYPE_CHECKING:
     from ...model.journal_entries import FirmwareEntry
@@ -32,7 +32,7 @@ class Record:
         self.folder = f"{_FOLDERS[stateless]}/{entry['id']}"
         self.image = f"{self.folder}/image"
         self.log = f"{self.folder}/log"
-        self.kernel_image = f"{devlink.FIRMWARE_FOLDER}/rdma-fabric-{entry['id']}.mfa2"
+        self.kernel_image = f"{devlink_flash.FIRMWARE_FOLDER}/rdma-fabric-{entry['id']}.mfa2"
 
     def save(self) -> None:
         content = {"schema": _SCHEMA, "entry": self.entry, "outcome": self.outcome or {}}

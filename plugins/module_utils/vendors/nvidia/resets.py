@@ -13,7 +13,7 @@ from ...facts import rdma
 from ...facts.collector import Collector
 from ...facts.usage import summary
 from ...model import uses
-from ...tools import devlink, mstconfig, mstfwreset, vendor
+from ...tools import devlink_flash, mstconfig, mstfwreset, vendor
 from . import loading, pending, targets, traits
 from .targets import Target
 
@@ -179,7 +179,7 @@ class _Card:
             raise _LeftPending(loading.REBOOT, f"{loading.NO_FULL_RESET} {activation.reason}")
         if not (traits.has_devlink(self._adapter) and process.find_program("devlink")):
             raise _LeftPending(loading.REBOOT, "Neither mstfwreset nor devlink can reach the card. Reboot the host.")
-        return devlink.activate_command(self._target.address)
+        return devlink_flash.activate_command(self._target.address)
 
     def _check_use(self) -> None:
         if self._options.allow_disruption:
@@ -286,5 +286,5 @@ def _pending_settings(adapter: "Optional[Adapter]") -> List[str]:
 def _declined(output: Output) -> bool:
     """Tell a tool that stopped before the reset from a reset that went wrong."""
     if output.program == "devlink":
-        return devlink.declined_reload(output.stdout + output.stderr)
+        return devlink_flash.parse_reload(output.stdout + output.stderr).declined
     return mstfwreset.parse_reset(output.stdout).declined
