@@ -160,14 +160,14 @@ def test_a_bond_keeps_each_ports_own_mac_and_state(fleet):
 
 
 def test_other_vendors_and_soft_roce(fleet):
-    cards = [Card("intel-e810", "7.3.4", ports=1), Card("broadcom", ports=1), Card("intel-igb")]
+    cards = [Card("intel-e810", ports=1), Card("broadcom", ports=1), Card("intel-igb")]
     found = facts(fleet.add(Host("node", cards, soft_roce={"rxe0": "eno1"})))
     assert found["adapters"] == []
     assert [
         (one["name"], one["driver"], one["software"], one["firmware"]["running"]) for one in found["other_devices"]
     ] == [
-        ("bnxt_re0", "bnxt_en", False, "226.0.145.0"),
-        ("irdma0", "ice", False, "7.3.4"),
+        ("bnxt_re0", "bnxt_en", False, "218.1.220.0"),
+        ("irdma0", "ice", False, "6.1.5"),
         ("rxe0", None, True, None),
     ]
 

@@ -3,7 +3,7 @@
 import os
 import time
 
-from . import catalog, spelling
+from . import catalog, spelling, vendor_cards
 from .model import Pf, Port, Process, Vf
 
 _BUSES = (0x3B, 0x4B, 0x5E, 0x6A, 0x86, 0x9B, 0xAF, 0xCA, 0xD8, 0xE3, 0x17, 0x2A, 0x53, 0x73, 0xB8, 0xF0)
@@ -41,7 +41,9 @@ def _complete_card(host, card, index):
     chip = card.chip
     card.identity = card.identity or host.number * 32 + index
     card.firmware = spelling.firmware(card.firmware or chip.firmware) if chip.layout else card.firmware or chip.firmware
-    card.stored = spelling.firmware(card.stored or card.firmware) if chip.layout else card.firmware
+    card.stored = spelling.firmware(card.stored or card.firmware) if chip.layout else card.stored or card.firmware
+    if chip.driver in vendor_cards.DRIVERS:
+        _complete_vendor_card(card)
     card.psid = card.psid or f"MT_99{chip.device:08d}"
     card.serial = card.serial or f"MT2401X{card.identity:05d}"
     card.part_number = card.part_number or f"SIM-{chip.title.upper()}"
@@ -58,6 +60,15 @@ def _complete_card(host, card, index):
     card.address = spelling.pci_address(card.address)
     _complete_pfs(card, index)
     _complete_settings(card)
+
+
+def _complete_vendor_card(card):
+    if card.activation not in ("reload", "reboot", "power-cycle"):
+        raise ValueError(f"A card's activation is reload, reboot or power-cycle, and not {card.activation!r}")
+    card.firmware_needs_power_cycle = card.activation == "power-cycle"
+    card.board_id = card.board_id or vendor_cards.BOARDS[card.chip.driver]
+    if card.chip.driver == "bnxt_en":  # which takes board.id from the VPD
+        card.part_number = card.board_id
 
 
 def _complete_pfs(card, index):

@@ -51,8 +51,8 @@ _CHIPS = {
         ("82576", 0x10C9, 0x10CA, 0, "", "1.2.1", 1, 2.5),
         {"vendor": 0x8086, "driver": "igb", "vf_driver": "igbvf", "rdma": None},
     ),
-    "intel-e810": (("E810", 0x1592, 0x1889, 0, "", "1.72", 100, 16.0), {**_INTEL, "driver": "ice", "rdma": "irdma"}),
-    "broadcom": (("BCM57508", 0x1750, 0x1806, 0, "", "226.0.145.0", 100, 16.0), _BROADCOM),
+    "intel-e810": (("E810", 0x1592, 0x1889, 0, "", "3.10", 100, 16.0), {**_INTEL, "driver": "ice", "rdma": "irdma"}),
+    "broadcom": (("BCM57508", 0x1750, 0x1806, 0, "", "218.1.220.0", 100, 16.0), _BROADCOM),
 }
 FAMILIES = tuple(_CHIPS)
 _made = {}

@@ -1,6 +1,6 @@
 """What a host's kernel shows of its links' health, and of the ways in which programs reach a card."""
 
-from . import topology
+from . import topology, vendor_cards
 
 _COUNTERS = """link_downed link_error_recovery symbol_error port_rcv_errors port_xmit_discards
 local_link_integrity_errors excessive_buffer_overrun_errors""".split()  # noqa: SIM905
@@ -24,7 +24,11 @@ def draw(tree, host):
             tree.put(folder, name="mlx5", temp1_label="asic", temp1_input=card.celsius * 1000, temp1_crit=105000)
 
 
-def draw_counters(tree, path, port):
+def draw_counters(tree, path, port, driver):
+    if driver in vendor_cards.DRIVERS:
+        names = vendor_cards.HW_COUNTERS[driver].split()
+        tree.put(f"{path}/hw_counters", **{name: port.counters.get(name, 0) for name in names})
+        return
     for name, count in {**dict.fromkeys(_COUNTERS, 0), **port.counters}.items():
         if name != "carrier_down_count":
             tree.put(f"{path}/{'hw_counters' if name in _HW_COUNTERS else 'counters'}", **{name: count})

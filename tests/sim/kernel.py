@@ -3,7 +3,7 @@
 import errno
 import time
 
-from . import assemble, spelling, topology
+from . import assemble, spelling, topology, vendor_cards
 from .model import Vf
 
 
@@ -25,8 +25,9 @@ def bounce_link(host, pf, port):
         add_counts(port, link_downed=1)
     else:
         port.counters = port.counters | {"carrier_down_count": port.counters.get("carrier_down_count", 1) + 1}
-        for state in ("down", "up"):
-            log(host, f"{pf.driver} {pf.address} {port.netdev}: Link {state}")
+        is_other = pf.driver in vendor_cards.DRIVERS
+        for message in vendor_cards.link_messages(pf.driver, port.rate) if is_other else ("Link down", "Link up"):
+            log(host, f"{pf.driver} {pf.address} {port.netdev}: {message}")
 
 
 def _evict(host, function):
@@ -114,7 +115,7 @@ def _vf_settings(function, value):
 def activate(card, power_cycle=False):
     """Start the stored firmware with the next-boot settings, as far as this kind of reset can."""
     if power_cycle or not card.firmware_needs_power_cycle:
-        card.firmware = card.stored
+        card.firmware, card.bundle_id = card.stored, card.stored_bundle_id
     held_back = () if power_cycle else card.power_cycle_settings
     card.nvconfig |= {name: value for name, value in card.next_nvconfig.items() if name not in held_back}
     for position, port in enumerate(card.all_ports):
@@ -135,7 +136,7 @@ def restart_driver(host, card, pf, keep_vfs):
     _drop_vfs(host, card, pf)
     pf.vfs = [Vf(driver=driver) for driver in drivers[: card.total_vfs]]
     _forget_qos(pf)
-    pf.kept_vfs, pf.eswitch = [], "legacy"
+    pf.kept_vfs, pf.eswitch, pf.reload_failed = [], "legacy", False
 
 
 def shut_down(host, power_cycle=False):

@@ -88,6 +88,7 @@ class Pf(Record):
     guid = None
     answers = True  # else the firmware refuses the vendor's tools and devlink on this function alone
     reporters = {}  # health reporters that have had errors: {"fw_fatal": ("error", 1)}
+    reload_failed = False  # until its driver restarts
     kept_vfs = []  # InfiniBand identities that the driver remembers over a change of count
 
 
@@ -145,6 +146,14 @@ class Card(Record):
     flash_mib = 16  # an image can fill half of it
     burn_seconds = 0
     burning = None  # the start of the burn that is writing
+
+    # Broadcom and Intel. `firmware` and `stored` are the package's version, or the NVM's.
+    board_id = None
+    activation = "reload"  # the lightest that loads a stored image: reload, reboot or power-cycle
+    oldest_firmware = None  # the card refuses an image below this version
+    bundle_id = None  # Intel's EETRACK, if it is not the usual one of the version
+    stored_bundle_id = None
+    tells_stored = True  # older drivers do not
 
     @property
     def chip(self):
@@ -242,7 +251,7 @@ class Burn(Record):
     tool = None
     card = None  # its address
     arguments = []
-    flags = []
+    flags = []  # for devlink, the overwrite mask
     image_psid = None
     image_version = None
     card_psid = None

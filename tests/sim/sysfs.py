@@ -235,6 +235,7 @@ def _rdma(tree, host, device):
         tree.put(path, parent=device.ports[0].netdev)
     for position, port in enumerate(device.ports, 1):
         _port(tree, f"{path}/ports/{position}", port)
+        health.draw_counters(tree, f"{path}/ports/{position}", port, function and function.card.chip.driver)
 
 
 def _port(tree, path, port):
@@ -247,7 +248,6 @@ def _port(tree, path, port):
     tree.put(path, phys_state="5: LinkUp" if linked else "2: Polling" if infiniband else "3: Disabled")
     tree.put(path, lid=hex(port_lid(port)), sm_lid=hex(infiniband and "ACTIVE" in state))
     tree.put(f"{path}/gids", **{"0": "fe80:0000:0000:0000:" + spelling.quads(port.guid)})
-    health.draw_counters(tree, path, port)
     if not infiniband:
         tree.put(f"{path}/gid_attrs/ndevs", **{"0": port.netdev})
         _gids(tree, path, port)

@@ -1,6 +1,6 @@
 """The PCI functions, netdevs and RDMA devices that a host's records amount to."""
 
-from . import spelling
+from . import spelling, vendor_cards
 from .model import Bond, Port
 
 IPOIB_PREFIX = "00:00:10:29:fe:80:00:00:00:00:00:00:"
@@ -151,7 +151,7 @@ def rdma_devices(host):
                 continue
             name = f"mlx5_bond_{lags.index(card.address)}"
             ports = [ports[0].but(up=any(port.up for port in card.all_ports))]
-        version = card.firmware
+        version = card.firmware if card.chip.layout else vendor_cards.rdma_firmware(card)
         if card.chip.layout == "FS2":
             version = "{}.{}.{}".format(*spelling.parts(version))
         system_guid = card.base_guid + (3 if card.chip.layout == "FS2" else 0)

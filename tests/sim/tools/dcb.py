@@ -2,7 +2,7 @@
 
 import json
 
-from .. import kernel, topology
+from .. import kernel, topology, vendor_cards
 from ..standin import Exit
 
 
@@ -76,6 +76,11 @@ def _set_dscp(port, verb, pairs):
 
 def ethtool(call):
     option, name, *rest = call.arguments
+    netdev = topology.netdevs(call.host).get(name)
+    if netdev and netdev.port and netdev.function.native_driver in vendor_cards.DRIVERS and option.lower() != "-a":
+        from . import ethtool_vendors
+
+        ethtool_vendors.ethtool(call, netdev)
     pause = _netdev(call.host, name).port.pause
     if option == "-a":
         rx, tx = ("on" if direction in pause else "off" for direction in ("rx", "tx"))

@@ -1,10 +1,11 @@
 """devlink dev: info, eswitch, flash and reload; and devlink -j health show."""
 
-from .. import spelling, topology
+from .. import spelling, topology, vendor_cards
 from ..standin import Exit
 from .ip import at_least
 
 FAILURE = (1, "", "kernel answers: {reason}")
+_WITHOUT = ("igb", "igbvf", "iavf")
 
 
 def _words(call):
@@ -31,13 +32,14 @@ def devlink(call):
         raise Exit(1, err=f'Command "{command}" not found')
     if "action" in rest and not at_least(call, "5.11"):
         raise Exit(1, err='Unknown option "action"')
-    functions = [each for each in topology.functions(call.host) if each.bound and each.native_driver[:3] != "igb"]
+    functions = [each for each in topology.functions(call.host) if each.bound and each.native_driver not in _WITHOUT]
     if handle := next((word for word in rest if word.startswith("pci/")), None):
         functions = [each for each in functions if f"pci/{each.address}" == handle]
         if not functions:
             raise refusal("No such device")
     if command == "show":
-        return _show(call, "dev", {f"pci/{each.address}": {} for each in functions})
+        failed = {each.address: {"reload_failed": True} for each in functions if each.pf.reload_failed and not each.vf}
+        return _show(call, "dev", {f"pci/{each.address}": failed.get(each.address, {}) for each in functions})
     if command == "info":
         able = [each for each in functions if each.native_driver != "mlx4_core" and each.pf.answers]
         if handle and not able:
@@ -53,15 +55,17 @@ def _reporters(host):
         state, errors = pf.reporters.get(name, ("healthy", 0))
         return {"reporter": name, "state": state, "error": errors, "recover": errors - (state == "error")}
 
-    pfs = [pf for card in host.cards for pf in card.pfs if pf.driver == "mlx5_core"]
-    return {f"pci/{pf.address}": [reporter(pf, name) for name in ("fw", "fw_fatal")] for pf in pfs}
+    names = {"mlx5_core": ("fw", "fw_fatal"), "bnxt_en": ("fw",)}
+    pfs = [pf for card in host.cards for pf in card.pfs if pf.driver in names]
+    return {f"pci/{pf.address}": [reporter(pf, name) for name in names[pf.driver]] for pf in pfs}
 
 
 def _administer(call, command, function, rest):
     if not call.is_root:
         raise refusal("Operation not permitted")
     no_eswitch = command == "eswitch" and function.pf.ports[0].link_layer != "ethernet"
-    if function.is_virtual or function.native_driver != "mlx5_core" or no_eswitch:
+    is_other = function.native_driver in vendor_cards.DRIVERS and command != "eswitch"
+    if function.is_virtual or not (function.native_driver == "mlx5_core" or is_other) or no_eswitch:
         raise refusal("Operation not supported")
     handle = f"pci/{function.address}"
     if command == "eswitch" and rest[0] == "show":
@@ -69,10 +73,13 @@ def _administer(call, command, function, rest):
         if not _wants_json(call):
             raise Exit(0, f"{handle}: " + " ".join(f"{key} {value}" for key, value in mode.items()))
         return _show(call, "dev", {handle: mode})
-    from . import devlink_set
+    if is_other:
+        from . import devlink_vendors as driver
+    else:
+        from . import devlink_set as driver
 
     pairs = rest[rest.index(handle) + 1 :]
-    return getattr(devlink_set, command)(call, function, dict(zip(pairs[::2], pairs[1::2], strict=False)))
+    return getattr(driver, command)(call, function, dict(zip(pairs[::2], pairs[1::2], strict=False)))
 
 
 def _info(function):
@@ -81,7 +88,7 @@ def _info(function):
     if function.is_virtual:
         return info
     if function.native_driver != "mlx5_core":
-        return info | {"serial_number": card.serial, "versions": {"running": {"fw.mgmt": card.firmware}}}
+        return info | vendor_cards.info(function)
     running, stored = ({"fw.version": version, "fw": version} for version in (card.firmware, card.stored))
     return info | {"versions": {"fixed": {"fw.psid": card.psid}, "running": running, "stored": stored}}
 
