@@ -22,12 +22,12 @@ NOT_THE_VENDORS = ("site", "vendor-table-copy")
 RULES_PAGE = """\
 # Rules
 
-Every finding names one of these rules, and the names are stable. A host with an unwaived error is `noncompliant`.
-`fabric_waivers` accepts a finding and `fabric_severity` regrades a rule: see [policy](policy.md). To add a rule, see
-[extending](extending.md).
+Every finding names one of these rules. The names never change. A host with an error is `noncompliant`, unless you waive the
+error. `fabric_waivers` accepts a finding, and `fabric_severity` changes a rule's severity: see
+[policy](policy.md#waivers-and-severities). To add a rule, see [extending](extending.md).
 
-The cure is what would remove the finding. It is `firmware` only where a source shows that flashing does. Severity and
-cure are the usual ones, and a finding may carry others.
+The cure is the kind of change that removes the finding. It is `firmware` only if a source shows that flashing helps. The
+tables give the usual severity and cure. A single finding can have others.
 
 ## Checks
 
@@ -35,22 +35,26 @@ cure are the usual ones, and a finding may carry others.
 
 ## What could not be read
 
-Each of these makes a host `unknown` (or `unreachable`), unless it has an error too. None can be waived or regraded.
+Each of these makes a host `unknown` or `unreachable`. If the host also has an error, it is `noncompliant`. You cannot waive
+these rules or change their severity.
 
 {unknowns}
 
 ## Known faults
 
-As of {advisories_date}. A fault that is known from a log line alone drops to info once that line is known to be over a
-week old. One marked *upstream* goes by the kernel's version, and is info on a distribution's kernel unless the log
-backs it. Words in braces are filled in from the host's facts.
+As of {advisories_date}.
+
+- If only a log line shows the fault, the finding drops to info once that line is more than a week old.
+- A fault marked *upstream* is judged by the kernel's version. A distribution may have patched its kernel, so there the
+  finding is info, unless the log shows the fault too.
+- Words in braces are filled in from the host's facts.
 
 {advisories}
 
 ## Security bulletins
 
-As of {bulletins_date}. Each raises `firmware-vulnerable`. Fixes are written branch.build, and are per branch. A family
-that is not listed is not thereby safe.
+As of {bulletins_date}. Each bulletin raises `firmware-vulnerable`. Every firmware branch has its own fix, which is
+written as branch.build: `35.8002` is the fix for `16.35.x`. A family that is not listed may still be affected.
 
 {bulletins}
 """
@@ -58,27 +62,31 @@ that is not listed is not thereby safe.
 MATRIX_PAGE = """\
 # The compatibility matrix
 
-Which firmware goes with which vendor driver, as of {date}. It holds only what a public source states. To add rows, see
+The matrix says which firmware goes with which vendor driver, as of {date}. It holds only what a public source states. To add rows, see
 [extending](extending.md); to query it in a play, see [filters](filters.md).
 
 ## How it is read
 
-The running firmware is held against the rows of the loaded driver. Rows in `fabric_matrix` win over these.
+The audit compares each card's running firmware with the rows for the loaded driver. Your rows in `fabric_matrix` win over
+these. Only some kinds of evidence are strong enough for an error. [The table of evidence](#how-much-is-first-hand) says
+that they bind.
 
 | Case | `firmware-driver-mismatch` |
 |---|---|
 | The paired version, or a later build on its branch | None |
-| Older, or ruled out, by binding evidence for this very release | Error |
-| The same by other evidence, or inferred from another release on the driver's line | Warning |
+| The firmware is too old or ruled out, by evidence that binds and is for exactly this driver release | Error |
+| The same, by weaker evidence or by a row for another release of the same driver line | Warning |
 | A later branch | Warning; never a reason to downgrade |
-| Any of these on a server maker's PSID, unless the row is the site's | Info |
+| Any of these on a server maker's card, unless the row is yours | Info |
 | The inbox driver, which has no pairing | None |
-| No row for the family, but one on that line for a family that shares its branches | Inferred from that row |
+| The family has no row, but a family with the same firmware branches has a row for that driver line | Inferred from that row |
 | Any other vendor driver with no row for the family | None, but `driver-not-in-matrix` makes the host `unknown` |
 
-Nothing is inferred for a family that the vendor had left on an older branch, or that may be newer than the driver.
-A driver build gets one verdict, whether it came as DOCA or as MLNX_OFED. `driver-not-in-matrix` shows a row to add.
-That row holds the running firmware only if a later driver line shows that it is not too old.
+Nothing is inferred for a family that the vendor had left on an older branch, or for a family that may be newer than the
+driver. A driver build gets the same verdict whether it came as DOCA or as MLNX_OFED.
+
+The finding `driver-not-in-matrix` shows a row that you can add. It fills in the running firmware only if a later driver
+line shows that this firmware is not too old.
 
 ## How much is first-hand
 
