@@ -6,16 +6,17 @@ from typing import TYPE_CHECKING, Any, Callable, Dict, List, Mapping, NamedTuple
 from .base import journal
 from .base.machine import Machine, Output
 from .base.threads import Job
-from .facts import adapters, driver, health, log, pci, rdma, system
+from .facts import driver, health, log, pci, rdma, system
 from .facts.collector import Collector
+from .vendors.nvidia import adapters
 
 if TYPE_CHECKING:
-    from .model.facts import Facts, OtherDevice, TopicFacts
+    from .model.facts import Adapter, Facts, OtherDevice, TopicFacts
     from .model.results import Snapshot
 
 _Step = Callable[[Collector, "Facts"], None]
 
-# The facts that each topic gives. These four are asked of each card by facts/adapters.py.
+# The facts that each topic gives. These four are asked of each card by vendors/nvidia/adapters.py.
 TOPICS: Dict[str, Tuple[str, ...]] = {
     "security": ("security", "original_psid", "build_date"),
     "nvconfig": ("nvconfig",),
@@ -24,6 +25,7 @@ TOPICS: Dict[str, Tuple[str, ...]] = {
     "driver_origin": (),  # facts/driver.py asks this one
 }
 _STEPS: Dict[str, _Step] = {}
+_WITH_REPORTERS = ("mlx5_core", "bnxt_en")
 _DIRECT_ROUTE = r"\n(\S+)\t([0-9A-F]{8})\t0{8}\t(?:\S+\t){4}([0-9A-F]{8})"
 
 
@@ -37,7 +39,8 @@ def _topic(name: str, *gives: str) -> Callable[[_Step], _Step]:
 def _sriov(collector: Collector, facts: "Facts") -> None:
     from .resources.sriov import facts as sriov
 
-    facts["other_nics"], facts["vf_persistence"] = sriov.other_nics(collector), sriov.gather(collector)
+    taken = [*facts["excluded"], *(function for card in facts["adapters"] for function in card["functions"])]
+    facts["other_nics"], facts["vf_persistence"] = sriov.other_nics(collector, taken), sriov.gather(collector)
 
 
 @_topic("boot", "boot")
@@ -51,7 +54,7 @@ def _boot(collector: Collector, facts: "Facts") -> None:
 def _reporters(collector: Collector, facts: "Facts") -> None:
     from .tools.devlink_health import troubled
 
-    if any(pf["driver"] == "mlx5_core" for card in facts["adapters"] for pf in card["pfs"]):
+    if any(pf["driver"] in _WITH_REPORTERS for card in facts["adapters"] for pf in card["pfs"]):
         facts["reporters"] = collector.attempt("devlink-health", None, lambda: troubled(collector.machine))
 
 
@@ -99,6 +102,7 @@ class Request(NamedTuple):
     log_signatures: Sequence[str] = ()
     setting_elements: Sequence[str] = ()
     most_vfs: int = 0
+    vendors: Sequence[str] = ("nvidia",)
 
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> "Request":
@@ -120,12 +124,12 @@ def gather(machine: Machine, request: Request, exhaustive: bool = False) -> "Fac
     modules = driver.loaded_modules(machine)
     logs = Job(lambda: log.read(collector))
     stack = Job(lambda: driver.gather(collector, modules))
-    cards, excluded = adapters.gather(collector, functions, owners)
+    cards, excluded = _adapters(collector, functions, owners, request.vendors)
     facts: "Facts" = {
         **not_gathered(),
         "adapters": cards,
         "excluded": excluded,
-        "other_devices": _other_devices(collector, functions, owners),
+        "other_devices": _other_devices(collector, functions, owners, request.vendors),
         "driver": stack.result(),
         "modules": modules,
         "system": system.gather(collector, functions),
@@ -145,13 +149,30 @@ def gather(machine: Machine, request: Request, exhaustive: bool = False) -> "Fac
         _add_health(collector, facts, logs.result()["current"])
     # Under a vendor's driver, the files on disk matter whatever the policy says.
     implied = ["driver_files"] if driver.is_from_vendor(facts["driver"]) else []
-    if cards and log.may_hide_errors(logs.result()["current"]):
+    if cards and (_has_other_vendor(facts) or log.may_hide_errors(logs.result()["current"])):
         implied.append("reporters")
     for name, step in _STEPS.items():
         if collector.wants(name) or name in implied:
             step(collector, facts)
     facts["gaps"] = collector.gaps()
     return facts
+
+
+def _adapters(
+    collector: Collector, functions: Sequence[pci.Function], owners: Dict[str, Optional[str]], vendors: Sequence[str]
+) -> "Tuple[List[Adapter], List[str]]":
+    cards, excluded = adapters.gather(collector, functions if "nvidia" in vendors else (), owners)
+    if set(vendors) <= {"nvidia"}:
+        return cards, excluded
+    from .vendors import devlink_facts
+
+    more, also_excluded = devlink_facts.gather(collector, functions, owners, vendors)
+    order = [function.address for function in functions]
+    return sorted(cards + more, key=lambda card: order.index(card["device"])), excluded + also_excluded
+
+
+def _has_other_vendor(facts: "Facts") -> bool:
+    return any(card["vendor"] != "nvidia" for card in facts["adapters"])
 
 
 def _add_health(collector: Collector, facts: "Facts", logs: Sequence[Output]) -> None:
@@ -162,7 +183,8 @@ def _add_health(collector: Collector, facts: "Facts", logs: Sequence[Output]) ->
         from .facts import gpus
 
         gpus.add(machine, facts)
-    if any(f"Link {word}" in one.stdout for one in logs for word in ("down", "Down", "DOWN")):
+    words = ("down", "Down", "DOWN", "is Down") if _has_other_vendor(facts) else ("down", "Down", "DOWN")
+    if any(f"Link {word}" in one.stdout for one in logs for word in words):
         from .facts import falls
 
         falls.add([port for card in facts["adapters"] for port in card["ports"]], logs, facts["clock"])
@@ -177,19 +199,26 @@ def _add_health(collector: Collector, facts: "Facts", logs: Sequence[Output]) ->
 
 
 def _other_devices(
-    collector: Collector, functions: Sequence[pci.Function], owners: Dict[str, Optional[str]]
+    collector: Collector, functions: Sequence[pci.Function], owners: Dict[str, Optional[str]], vendors: Sequence[str]
 ) -> "List[OtherDevice]":
-    if owners and set(owners.values()) <= {function.address for function in functions if function.is_ours}:
+    ours = {function.address for function in functions if function.is_ours and "nvidia" in vendors}
+    if owners and set(owners.values()) <= ours:
         return []
     from .facts import others
 
-    return others.rdma_devices(collector, functions, owners)
+    return others.rdma_devices(collector, functions, owners, vendors)
 
 
 def record(machine: Machine, request: Request) -> "Snapshot":
     """Return a snapshot with every source, so that it can be audited under any policy."""
     from .base.recording import Recorder
+    from .facts import others
+    from .model import makers
 
     recorder = Recorder(machine)
-    gather(recorder, request, exhaustive=True)
+    owners = rdma.owners(machine)
+    if any(others.vendor_of(function, owners) in makers.MAKERS for function in pci.scan(Collector(machine))):
+        # Where its vendor is not named, a card is asked other questions.
+        gather(recorder, request._replace(vendors=()), exhaustive=True)
+    gather(recorder, request._replace(vendors=makers.NAMES), exhaustive=True)
     return recorder.snapshot

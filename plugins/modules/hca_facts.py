@@ -8,7 +8,7 @@ short_description: Gather facts about RDMA adapters, their driver and the host a
 version_added: 1.0.0
 description:
   - Finds NVIDIA/Mellanox adapters by a PCI scan, so that cards in recovery mode or without a driver are seen,
-    and groups their functions into physical cards.
+    and groups their functions into physical cards. O(vendors) adds those of Broadcom and Intel.
   - Reads sysfs and C(devlink) first, and asks C(mstflint) and C(mstconfig), or C(flint) and C(mlxconfig), only for
     what those lack and O(gather) names. Cards are asked side by side.
   - A tool that is missing, denied, crashing or hanging costs only the values that it alone gives. They are V(null),
@@ -45,6 +45,15 @@ options:
       usage: What a reset of each card, or a reboot of the host, would cut off.
       link: Error rates, FEC, the firmware's verdict and the module of each port, from C(mstlink) or C(ethtool).
     default: [security, nvconfig, part_number]
+  vendors:
+    description:
+      - Whose cards are RV(ansible_facts.hca.adapters). The RDMA devices of any other are among C(other_devices).
+      - Broadcom's and Intel's cards are read through sysfs and C(devlink). A snapshot always holds every vendor's.
+    type: list
+    elements: str
+    choices: [nvidia, broadcom, intel]
+    default: [nvidia]
+    version_added: 1.1.0
   exclude:
     description:
       - Cards that are not to be queried, as devices (PCI address, interface or RDMA name, with wildcards) or
@@ -162,6 +171,12 @@ def main() -> None:
                 "elements": "str",
                 "choices": list(gather.TOPICS),
                 "default": ["security", "nvconfig", "part_number"],
+            },
+            "vendors": {
+                "type": "list",
+                "elements": "str",
+                "choices": ["nvidia", "broadcom", "intel"],
+                "default": ["nvidia"],
             },
             "exclude": {"type": "list", "elements": "raw", "default": []},
             "log_signatures": {"type": "list", "elements": "str", "default": []},

@@ -71,13 +71,18 @@ def adapter(family="connectx6dx", running="22.47.2682", stored=None, *, bus="3b"
     return {
         "device": pfs[0]["address"],
         "functions": [pf["address"] for pf in pfs],
+        "vendor": "nvidia",
         "device_id": "101d",
+        "subsystem_vendor_id": None,
+        "subsystem_id": None,
         "family": family,
         "virtual": False,
         "recovery": False,
         "passed_through": False,
         "firmware": {"running": running, "stored": stored or running},
+        "components": None,
         "build_date": None,
+        "board_id": fields.get("psid", PSID),
         "psid": PSID,
         "original_psid": None,
         "part_number": "TEST-0001",
@@ -91,6 +96,20 @@ def adapter(family="connectx6dx", running="22.47.2682", stored=None, *, bus="3b"
         "vfs": [],
         **fields,
     }
+
+
+def other_adapter(vendor="broadcom", running=None, stored=None, *, bus="5e", **fields):
+    """A dual-port card of Broadcom or Intel, whose first port is up."""
+    family, device_id, subsystem, board, driver, rdma_module, key, usual = {
+        "broadcom": ("bcm5750x", "1750", "14e4:2100", "BCM957508-P2100G", "bnxt_en", "bnxt_re", "fw", "218.1.220.0"),
+        "intel": ("e810", "1592", "8086:0002", "K91258-000", "ice", "irdma", "fw.psid.api", "3.10"),
+    }[vendor]
+    card = adapter(family, running or usual, stored, bus=bus, vendor=vendor, device_id=device_id, psid=None)
+    for pf, port in zip(card["pfs"], card["ports"], strict=True):
+        pf["driver"] = driver
+        pf["rdma_device"] = port["rdma_device"] = pf["rdma_device"].replace("mlx5_", rdma_module)
+    card["subsystem_vendor_id"], card["subsystem_id"] = subsystem.split(":")
+    return card | {"board_id": board, "components": {key: dict(card["firmware"])}} | fields
 
 
 def add_vf(card, holder=None, running_guid=None, **fields):

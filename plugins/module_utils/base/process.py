@@ -93,7 +93,7 @@ def _collect(child: "subprocess.Popen[bytes]", deadline: float, keep_end: bool) 
 
 
 def _stop(child: "subprocess.Popen[bytes]") -> None:
-    # SIGTERM first: it lets mstflint release the card's flash semaphore.
+    # SIGTERM first: it lets a flash tool release the card's flash semaphore.
     for signal_number in (signal.SIGTERM, signal.SIGKILL):
         with contextlib.suppress(OSError):
             os.killpg(child.pid, signal_number)

@@ -1,24 +1,29 @@
 """Physical cards: which PCI functions share one flash."""
 
-from typing import TYPE_CHECKING, Callable, List, Optional
+from typing import TYPE_CHECKING, Callable, Dict, List, Optional, TypeVar
 
 from ..model import families
 from ..model.addresses import is_assigned, pci_order
 from ..model.versions import parse_firmware
-from .pci import GUEST_DRIVERS
+from ..tools import vpd
+from .collector import Collector
+from .pci import GUEST_DRIVERS, path
 from .pfs import Pf
 
 if TYPE_CHECKING:
-    from ..model.facts import Adapter, Settings
+    from ..model.facts import Adapter, FirmwareVersions, Settings
+
+_Card = TypeVar("_Card", bound="Card")
 
 
 class Card:
-    """The functions of one card, and what is known of it so far."""
+    """The functions of one card, and what is known of it so far. It is NVIDIA's unless a subclass says otherwise."""
 
     def __init__(self, pf: Pf) -> None:
         self.pfs = [pf]
         self.running = pf.device.firmware if pf.device else None
         self.stored: Optional[str] = None
+        self.components: "Optional[Dict[str, FirmwareVersions]]" = None
         self.psid = pf.device.psid if pf.device else None
         self.original_psid: Optional[str] = None
         self.build_date: Optional[str] = None
@@ -54,6 +59,10 @@ class Card:
         return [function.address for function in sorted(ours, key=lambda function: function.driver is None)]
 
     @property
+    def is_queried(self) -> bool:
+        return not self.is_virtual and bool(self.management_addresses)
+
+    @property
     def system_guid(self) -> Optional[str]:
         guids = (pf.device.system_guid for pf in self.pfs if pf.device)
         return next(filter(is_assigned, guids), None)
@@ -69,13 +78,18 @@ class Card:
         return {
             "device": self.address,
             "functions": [pf.function.address for pf in self.pfs],
+            "vendor": "nvidia",
             "device_id": None if self.device_id is None else f"{self.device_id:04x}",
+            "subsystem_vendor_id": None,
+            "subsystem_id": None,
             "family": self.family(),
             "virtual": self.is_virtual,
             "recovery": self.device_id in families.RECOVERY_IDS,
             "passed_through": not self.management_addresses,
             "firmware": {"running": self.running, "stored": self.stored},
+            "components": self.components,
             "build_date": self.build_date,
+            "board_id": self.psid,
             "psid": self.psid,
             "original_psid": self.original_psid,
             "part_number": self.part_number,
@@ -90,11 +104,28 @@ class Card:
         }
 
 
+def included(collector: Collector, cards: List[_Card], excluded: List[str]) -> List[_Card]:
+    """Take cards out as soon as enough is known of them to tell, and add their functions to `excluded`."""
+    out = [card for card in cards if collector.excludes(card.facts())]
+    excluded.extend(pf.function.address for card in out for pf in card.pfs)
+    return [card for card in cards if card not in out]
+
+
+def read_label(collector: Collector, card: Card) -> None:
+    file = f"{path(card.management_addresses[0])}/vpd"
+    label = vpd.parse(collector.attempt("vpd", card.address, lambda: collector.machine.read_bytes(file)) or b"")
+    card.part_number, card.serial_number, card.description = label.get("PN"), label.get("SN"), label.get("name")
+
+
 def merge(cards: List[Card], same: Callable[[Card, Card], bool]) -> List[Card]:
     """Join the cards that are one. Different chips, boards, serial numbers or running firmware never are."""
-    merged: List[Card] = []
+    return join(cards, lambda one, other: could_be_one(one, other) and same(one, other))
+
+
+def join(cards: List[_Card], same: Callable[[_Card, _Card], bool]) -> List[_Card]:
+    merged: List[_Card] = []
     for card in cards:
-        twin = next((other for other in merged if could_be_one(other, card) and same(other, card)), None)
+        twin = next((other for other in merged if same(other, card)), None)
         if twin:
             twin.absorb(card)
         else:

@@ -10,7 +10,11 @@ if TYPE_CHECKING:
     from ..model.facts import Clock, Port
 
 # The Ethernet drivers log an interface's link. Newer kernels also log that of each RDMA port.
-_EVENT = re.compile(r"(?:mlx[45]_core (\S+)|mlx4_en:) (\S+): (?:Port: (\d+) )?Link (down|up|active)\b", re.IGNORECASE)
+_EVENT = re.compile(
+    r"(?:(?:mlx[45]_core|bnxt_en|\bice) (\S+)|mlx4_en:) (\S+): "
+    r"(?:Port: (\d+) |NIC )?Link (?:is )?(down|up|active)\b",
+    re.IGNORECASE,
+)
 _MOST_KEPT = 100
 _Source = Tuple[Optional[str], str, Optional[str]]
 

@@ -22,6 +22,7 @@ COUNTERS = {
 }
 # Jobs inherit the limits of these: Slurm's, PBS's, Grid Engine's and LSF's.
 DAEMONS = ("slurmd", "pbs_mom", "sge_execd", "sbatchd")
+_PROVIDERS = {"bnxt_en": "bnxt_re", "ice": "irdma", "iavf": "irdma"}
 _MAD_CLASS = "/sys/class/infiniband_mad"
 
 
@@ -54,7 +55,7 @@ def _read_card(collector: Collector, card: "Adapter") -> None:
     for port in card["ports"]:
         if port["state"]:  # else the card does not answer
             port["counters"] = collector.attempt("counters", card["device"], partial(_counters, machine, port))
-    if card["pfs"][0]["driver"] == "mlx5_core":
+    if card["pfs"][0]["driver"] in ("mlx5_core", "bnxt_en", "ice"):
         card["sensors"] = _sensors(machine, f"{pci.path(card['device'])}/hwmon") or None
 
 
@@ -102,7 +103,8 @@ def _verbs(collector: Collector, pf: "Pf", nodes: Optional[List[str]], modules: 
     machine, name = collector.machine, str(pf["rdma_device"])
     devices = _listing(machine, f"{pci.path(pf['address'])}/infiniband_verbs")
     lacks_node = bool(devices) and nodes is not None and set(nodes).isdisjoint(devices or ())
-    provider = f"{str(pf['driver'])[:4]}.driver"
+    driver = str(pf["driver"])
+    provider = f"{_PROVIDERS.get(driver, driver[:4])}.driver"
     if provider in machine.entries("/etc/libibverbs.d") and devices and not lacks_node:
         return "usable"
     said = collector.shared("ibv_devices.text", lambda: _ibv_devices(machine)) or ""

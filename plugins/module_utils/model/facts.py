@@ -19,6 +19,7 @@ from .words import (
     Lockdown,
     Redirection,
     Stack,
+    VendorName,
     Verbs,
 )
 
@@ -159,13 +160,18 @@ class Sensor(TypedDict):
 
 class Adapter(Nic):
     functions: List[str]
+    vendor: VendorName
     device_id: Optional[str]
+    subsystem_vendor_id: Optional[str]
+    subsystem_id: Optional[str]
     family: Optional[str]
     virtual: bool
     recovery: bool
     passed_through: bool
     firmware: FirmwareVersions
+    components: Optional[Dict[str, FirmwareVersions]]
     build_date: Optional[str]
+    board_id: Optional[str]
     psid: Optional[str]
     original_psid: Optional[str]
     part_number: Optional[str]
@@ -179,6 +185,7 @@ class Adapter(Nic):
 class OtherDevice(TypedDict):
     name: str
     device: Optional[str]
+    vendor: Optional[VendorName]
     software: bool
     netdev: Optional[str]
     driver: Optional[str]

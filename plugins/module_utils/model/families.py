@@ -1,6 +1,6 @@
-"""The adapter families, by PCI device ID. Python rather than YAML, because hosts need the table too.
+"""NVIDIA's adapter families, by PCI device ID. Python rather than YAML, because hosts need the table too.
 
-Sources: the ID tables of the Linux mlx4 and mlx5 drivers, pci.ids, and mstflint's mtcr_ul_com.c.
+Sources: the ID tables of the Linux mlx4 and mlx5 drivers, pci.ids, and mtcr_ul_com.c of NVIDIA's flash tool.
 """
 
 import re
@@ -67,7 +67,12 @@ def by_name(text: str) -> Optional[Family]:
 
 
 def title(name: Optional[str]) -> str:
-    return FAMILIES[name].title if name in FAMILIES else "Unknown adapter"
+    """Name any vendor's family."""
+    if name in FAMILIES:
+        return FAMILIES[name].title
+    from . import makers
+
+    return makers.FAMILIES[name].title if name in makers.FAMILIES else "Unknown adapter"
 
 
 def is_vendor_psid(psid: str) -> bool:

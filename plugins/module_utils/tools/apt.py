@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from ..base.errors import Refused
 from . import dpkg
+from .mst_names import FLINT
 from .package_manager import FIRMWARE_UPDATER, Manager, carry_out, empty_folder, parse_makers, reason
 
 # The folders with every source, and with the driver's alone.
@@ -38,7 +39,7 @@ def parse_removals(text: str) -> Dict[str, str]:
 
 class Apt(Manager):
     TOOLS = {  # noqa: RUF012
-        "mstflint": ["mstflint"],
+        FLINT: [FLINT],
         "ibv_devinfo": ["ibverbs-utils", "ibverbs-providers"],
         "rping": ["rdmacm-utils"],
         "rdma-core": ["rdma-core", "ibverbs-providers"],

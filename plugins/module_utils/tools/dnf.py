@@ -4,6 +4,7 @@ import re
 from typing import Dict, List, Sequence
 
 from ..base.errors import Refused
+from .mst_names import FLINT
 from .package_manager import (
     FIRMWARE_UPDATER,
     Manager,
@@ -42,7 +43,7 @@ def headers_of(kernel: str) -> str:
 
 class Dnf(Manager):
     TOOLS = {  # noqa: RUF012
-        "mstflint": ["mstflint"],
+        FLINT: [FLINT],
         "ibv_devinfo": ["libibverbs-utils"],
         "rping": ["librdmacm-utils"],
         "rdma-core": ["rdma-core", "libibverbs"],

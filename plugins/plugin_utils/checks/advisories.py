@@ -8,6 +8,7 @@ from functools import reduce
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...module_utils.model.addresses import format_pci
+from ...module_utils.tools.mst_names import FLINT
 from ..knowledge.advisories import Advisory
 from ..knowledge.conditions import PLACEHOLDER
 from ..knowledge.version_functions import Undecidable
@@ -30,10 +31,10 @@ _COSTLY = {
     "counters": ["counters"],
     "reporters": ["devlink-health"],
     "nvconfig": ["mstconfig"],
-    "security": ["mstflint"],
-    "original_psid": ["mstflint"],
-    "build_date": ["mstflint"],
-    "part_number": ["vpd", "mstflint"],
+    "security": [FLINT],
+    "original_psid": [FLINT],
+    "build_date": [FLINT],
+    "part_number": ["vpd", FLINT],
 }
 
 

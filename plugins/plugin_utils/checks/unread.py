@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ...module_utils.base.errors import Unreadable
+from ...module_utils.tools.mst_names import FLINT
 from ..model.context import HostContext, card_of
 from ..model.findings import Finding, Rule
 from ..parsing.selectors import Undecided
@@ -21,9 +22,9 @@ _NEEDS_ROOT = NEEDS_ROOT.finding(
     "The audit ran without root, so part of what its verdict needs could not be read.",
     "Run it with -b, or set ansible_become: true.",
 )
-_VENDOR_TOOLS = ("mstflint", "mstconfig")
+_VENDOR_TOOLS = (FLINT, "mstconfig")
 _ROOT_ONLY = (*_VENDOR_TOOLS, "mstlink", "vpd", "dmesg")
-_PACKAGES = {"mstlink": "mstflint", "mstconfig": "mstflint", "devlink": "iproute2", "ip": "iproute2"}
+_PACKAGES = {"mstlink": FLINT, "mstconfig": FLINT, "devlink": "iproute2", "ip": "iproute2"}
 
 
 def unread(

@@ -23,7 +23,7 @@ from .mfa2_writing import as_mfa2
 if TYPE_CHECKING:
     from .contents import Part
 
-_NIC_FIRMWARE = (0x0001, 0x3001)  # the component's identifier, from mstflint's pldmlib/pldm_utils.h
+_NIC_FIRMWARE = (0x0001, 0x3001)  # the component's identifier, from NVIDIA's pldmlib/pldm_utils.h
 _IN_ARCHIVE = re.compile(r"(.*/files/[0-9a-f]{64})-([0-9]+)", re.DOTALL)
 
 

@@ -1,4 +1,4 @@
-"""The FS2 layout of ConnectX-3, after mstflint's mlxfwops/lib/fs2_ops.cpp."""
+"""The FS2 layout of ConnectX-3, after NVIDIA's mlxfwops/lib/fs2_ops.cpp."""
 
 from .binary import MIB, damaged, take, unseal, words
 from .identity import Identity, decode_psid, decode_version

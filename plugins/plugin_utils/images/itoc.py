@@ -1,4 +1,4 @@
-"""The layouts with a table of contents (ITOC): FS3, FS4 and FS5, after mstflint's mlxfwops/lib/fs[345]_ops.cpp."""
+"""The layouts with a table of contents (ITOC): FS3, FS4 and FS5, after NVIDIA's mlxfwops/lib/fs[345]_ops.cpp."""
 
 import operator
 from collections.abc import Iterable
@@ -35,7 +35,7 @@ class _Slot:
     def locate(self, address: int) -> int:
         if not self.start:
             return address
-        # mstflint makes the same exception: such an image may sit in the upper half of a 16 MiB flash.
+        # NVIDIA's tool makes the same exception: such an image may sit in the upper half of a 16 MiB flash.
         log2_size = 23 if (self.log2_size, self.start) == (22, 1 << 23) else self.log2_size
         if self.start.bit_length() - 1 != log2_size:
             raise damaged(f"the image starts at {self.start:#x}, which is not its second slot")

@@ -1,4 +1,4 @@
-"""MFA archives, read as mstflint's libmfa reads them. The format has nothing in common with MFA2."""
+"""MFA archives, read as NVIDIA's libmfa reads them. The format has nothing in common with MFA2."""
 
 from __future__ import annotations
 

@@ -35,7 +35,7 @@ def look(task: Task, run: Run, topics: Iterable[str] = ()) -> Observation:
 
 
 def _needs_build_date(run: Run, facts: Facts) -> bool:
-    """mstflint is slow, so it is asked only about a server maker's build that nothing else places."""
+    """The flash tool is slow, so it is asked only about a server maker's build that nothing else places."""
     for card in facts["adapters"]:
         if card["security"] is None and not (card["virtual"] or is_vendor_psid(card["psid"] or "MT_")):
             running = parse_firmware(card["firmware"]["running"])

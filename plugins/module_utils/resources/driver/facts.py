@@ -11,6 +11,7 @@ from ...facts.driver import DRIVER_CONTAINER, PLACEHOLDER, STORAGE_MODULES, is_f
 from ...model.families import CORES
 from ...model.versions import compare, numbers
 from ...tools import modinfo
+from ...tools.mst_names import FLINT
 from . import kernels
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ _KNOWN_THIRD_PARTIES = ("ko2iblnd", "nvidia_peermem", "nv_peer_mem")
 _LOADED_ON_DEMAND = ("nvme_rdma", "nvmet_rdma")
 _VENDOR_FOLDERS = ("updates", "weak-updates", "extra")
 _TOOLS = {
-    "mstflint": ("/usr/bin/mstflint", "/usr/local/bin/mstflint", "/usr/bin/flint"),
+    FLINT: (f"/usr/bin/{FLINT}", f"/usr/local/bin/{FLINT}", "/usr/bin/flint"),
     "ibv_devinfo": ("/usr/bin/ibv_devinfo",),
     "rping": ("/usr/bin/rping",),
     "rdma-core": ("/etc/rdma/modules", "/etc/rdma/rdma.conf"),

@@ -17,14 +17,22 @@ _WITHOUT_MSTLINK = ("connectx3", "connectx3pro", "connectib")
 
 def gather(collector: Collector, adapters: "Sequence[Adapter]", others: "Sequence[OtherDevice]") -> "List[Link]":
     """Cards are asked side by side. The ports of one share its semaphore, so they take turns."""
-    cards = [(_ports(card), card["family"] not in _WITHOUT_MSTLINK) for card in adapters if not card["virtual"]]
+    cards = [(_ports(card), _has_mstlink(card)) for card in adapters if not card["virtual"]]
     for other in others:
         address = other["device"]
-        if address and not collector.machine.link_name(f"/sys/bus/pci/devices/{address}/physfn"):
+        if (
+            address
+            and other["vendor"] != "nvidia"
+            and not collector.machine.link_name(f"/sys/bus/pci/devices/{address}/physfn")
+        ):
             ports = [(address, netdevs.on_port(collector.machine, address, one["port"]), one) for one in other["ports"]]
             cards.append((ports, False))
     found = parallel_map(lambda card: [_link(collector, *port, has_mstlink=card[1]) for port in card[0]], cards)
     return [link for links in found for link in links if link]
+
+
+def _has_mstlink(card: "Adapter") -> bool:
+    return card["vendor"] == "nvidia" and card["family"] not in _WITHOUT_MSTLINK
 
 
 def _ports(card: "Adapter") -> "List[Tuple[str, Optional[str], OtherPort]]":

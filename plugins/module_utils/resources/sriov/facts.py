@@ -1,6 +1,6 @@
 """The facts of the topic sriov: other vendors' SR-IOV functions, and what brings VFs back after a reboot."""
 
-from typing import TYPE_CHECKING, List, Optional
+from typing import TYPE_CHECKING, Collection, List, Optional
 
 from ...base.errors import Unreadable
 from ...base.machine import Machine
@@ -13,12 +13,13 @@ if TYPE_CHECKING:
     from ...model.facts import Nic, StoredPf, VfPersistence
 
 
-def other_nics(collector: Collector) -> "List[Nic]":
+def other_nics(collector: Collector, taken: Collection[str]) -> "List[Nic]":
+    """`taken` are the functions of the adapters, excluded or not."""
     machine, owners = collector.machine, rdma.owners(collector.machine)
     functions = [
         one
         for one in pci.scan(collector)
-        if not one.is_ours and machine.number(f"{pci.path(one.address)}/sriov_totalvfs")
+        if not (one.is_ours or one.address in taken) and machine.number(f"{pci.path(one.address)}/sriov_totalvfs")
     ]
     found = (pfs.identify(machine, function, owners) for function in functions)
     included = [pf for pf in found if not collector.excludes_other_vendor(pf.facts)]

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Dict, Iterator, List, NamedTuple, Optional, Se
 from ...base import locks
 from ...base.errors import Refused, Unreadable
 from ...base.machine import Machine
-from ...facts import adapters, cards, pci, pfs, rdma, system
+from ...facts import cards, pci, pfs, rdma, system
 from ...facts.collector import Collector
 from ...model.addresses import format_pci
 from ...tools import mstprivhost
-from . import gates, remedies, traits
+from . import adapters, gates, remedies, traits
 
 if TYPE_CHECKING:
     from ...model.facts import Adapter, Gap, System

@@ -11,6 +11,7 @@ from ....module_utils.model.families import CORES
 from ....module_utils.model.versions import parse_driver
 from ....module_utils.resources.driver import history, next_boot
 from ....module_utils.resources.driver.history import format_stack
+from ....module_utils.tools.mst_names import FLINT
 from ...checks import advisories
 from ...checks.waivers import apply_waivers
 from ...model.changes import DRAINED, REBOOT, Change
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
     from ....module_utils.model.words import Stack
 
 
-_TOOLS = ("mstflint", "ibv_devinfo", "rping")
+_TOOLS = (FLINT, "ibv_devinfo", "rping")
 
 
 def plan(host: HostContext) -> Iterator[Change]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from ....module_utils.model import families
 from ....module_utils.model.versions import Firmware
+from ....module_utils.tools.mst_names import FLINT
 from ...knowledge.bulletins import Bulletin, Exposure
 from ...model.context import HostContext
 from ...model.findings import BulletinDetails, Finding
@@ -77,7 +78,7 @@ def _unplaced(adapter: Adapter, running: Firmware, exposures: Sequence[Exposure]
     names = ", ".join(name for one in exposures for name in one.bulletin.advisories)
     fix = max(one.fix or running for one in exposures)
     could_tell = not (adapter["build_date"] or adapter["virtual"])
-    ask = "Check that mstflint can query the card, which gives its build date. Or ask" if could_tell else "Ask"
+    ask = f"Check that {FLINT} can query the card, which gives its build date. Or ask" if could_tell else "Ask"
     return rules.FIRMWARE_BUILD_UNKNOWN.finding(
         adapter["device"],
         f"{families.title(adapter['family'])} firmware {running} is not one of the vendor's known builds, and nothing "

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from ....module_utils.model import families
 from ....module_utils.model.versions import Firmware, parse_firmware
+from ....module_utils.tools.mst_names import FLINT
 from ...checks.unread import undecided, unread
 from ...model.advice import Activate, Flash
 from ...model.context import HostContext
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     from ...knowledge.added_bulletins import UnreadRow
 
 
-_SOURCES = ("devlink", "mstflint")
+_SOURCES = ("devlink", FLINT)
 
 
 def check(host: HostContext) -> Iterator[Finding]:

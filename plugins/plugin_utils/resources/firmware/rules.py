@@ -42,7 +42,7 @@ PSID_CHANGED = Rule(
     "warning",
     "none-known",
     "facts",
-    "A card's PSID is not its original one. Only mstflint tells, which `fabric_gather: [security]` always asks.",
+    "A card's PSID is not its original one. Only a query of the flash tells, as with `fabric_gather: [security]`.",
 )
 FIRMWARE_UNREADABLE = Rule.of_unknown(
     "firmware-unreadable", "A card's PSID, running firmware or stored firmware could not be read."

@@ -20,7 +20,7 @@ _BRING_UP = "https://docs.nvidia.com/networking/display/ibclusterbringupprocedur
 _ORACLE = "https://github.com/ai2-compute-gpu/oci-dr-hpc-v2/blob/1b62d6d/internal/test_limits/test_limits.json"
 _CLEAN = "Clean and reseat both ends of the cable. If that does not help, replace the cable or its modules."
 
-# Status opcodes, as mstflint's register_access_table.adb describes the field monitor_opcode.
+# Status opcodes, as NVIDIA's register_access_table.adb describes the field monitor_opcode.
 _NO_VERDICT = (None, 0, 128, 1023)
 _BAD_SIGNAL = (15, 17, 42, 48, 49, 52)
 # A port that is down may be a spare. These show a partner with which the link does not come up.

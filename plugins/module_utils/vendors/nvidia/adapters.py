@@ -1,18 +1,18 @@
-"""The host's adapters, asked side by side, and each source only for what the cheaper ones lack."""
+"""NVIDIA's adapters, asked side by side, and each source only for what the cheaper ones lack."""
 
 from functools import partial
 from typing import TYPE_CHECKING, Dict, List, Optional, Sequence, Tuple
 
-from ..base.errors import Unreadable
-from ..base.threads import parallel_groups, parallel_map
-from ..model import families
-from ..tools import devlink, verbs, vpd
-from . import cards, pci, pfs, system
-from .cards import Card
-from .collector import Collector
+from ...base.errors import Unreadable
+from ...base.threads import parallel_groups, parallel_map
+from ...facts import cards, pci, pfs, system
+from ...facts.cards import Card
+from ...facts.collector import Collector
+from ...model import families
+from ...tools import devlink, verbs
 
 if TYPE_CHECKING:
-    from ..model.facts import Adapter
+    from ...model.facts import Adapter
 
 
 def gather(
@@ -20,18 +20,12 @@ def gather(
 ) -> "Tuple[List[Adapter], List[str]]":
     """Return the adapters' facts, and the addresses of the excluded functions."""
     excluded: List[str] = []
-
-    def included(found: List[Card]) -> List[Card]:
-        """Take cards out as soon as enough is known of them to tell."""
-        out = [card for card in found if collector.excludes(card.facts())]
-        excluded.extend(pf.function.address for card in out for pf in card.pfs)
-        return [card for card in found if card not in out]
-
+    included = partial(cards.included, collector, excluded=excluded)
     ours = [function for function in functions if function.is_ours and not function.parent]
     found = [Card(pfs.identify(collector.machine, function, owners)) for function in ours]
     same_slot = cards.same_slot_in_guest if system.is_virtualized(collector) else cards.same_slot
     found = included(cards.merge(cards.merge(found, same_slot), cards.same_system_guid))
-    parallel_map(lambda card: _read_label(collector, card), filter(_is_queried, found))
+    parallel_map(partial(cards.read_label, collector), [card for card in found if card.is_queried])
     found = included(found)
     _examine(collector, _by_serial_number(found), owners)
     found = included(cards.merge(found, cards.same_flash))
@@ -41,14 +35,14 @@ def gather(
 def _examine(collector: Collector, groups: List[List[Card]], owners: Dict[str, Optional[str]]) -> None:
     """Ask one source after another. Two halves of one card share a semaphore, so those of a group take turns."""
     pfs.examine(collector, [[pf for card in group for pf in card.pfs] for group in groups], owners)
-    queried = [list(filter(_is_queried, group)) for group in groups]
+    queried = [[card for card in group if card.is_queried] for group in groups]
     parallel_groups(lambda card: _ask_devlink(collector, card, card.management_addresses[:1]), queried)
     halves = [card for group in groups if len(group) > 1 for card in group]
     asked = [[card for card in group if card in halves or _needs_flint(collector, card)] for group in queried]
     if any(asked):
-        from . import flash
+        from . import flash_facts
 
-        parallel_groups(partial(flash.read, collector), asked)
+        parallel_groups(partial(flash_facts.read, collector), asked)
         # Only now the other functions: under an old kernel devlink fails on all of them, and mstflint stands in.
         asked = [
             [card for card in group if not card.stored and collector.failed("devlink", card.address)] for group in asked
@@ -56,9 +50,9 @@ def _examine(collector: Collector, groups: List[List[Card]], owners: Dict[str, O
         parallel_groups(lambda card: _ask_devlink(collector, card, card.management_addresses[1:]), asked)
     asked = [[card for card in group if _needs_mstconfig(collector, card)] for group in queried]
     if any(asked):
-        from . import settings
+        from . import settings_facts
 
-        parallel_groups(partial(settings.read, collector), asked)
+        parallel_groups(partial(settings_facts.read, collector), asked)
     asked = [[card for card in group if collector.exhaustive or not (card.running and card.psid)] for group in groups]
     parallel_groups(partial(_ask_verbs, collector), asked)
 
@@ -73,16 +67,6 @@ def _by_serial_number(found: List[Card]) -> List[List[Card]]:
         for group in groups.values()
         for siblings in ([group] if len(group) <= 2 else [[card] for card in group])
     ]
-
-
-def _is_queried(card: Card) -> bool:
-    return not card.is_virtual and bool(card.management_addresses)
-
-
-def _read_label(collector: Collector, card: Card) -> None:
-    path = f"{pci.path(card.management_addresses[0])}/vpd"
-    label = vpd.parse(collector.attempt("vpd", card.address, lambda: collector.machine.read_bytes(path)) or b"")
-    card.part_number, card.serial_number, card.description = label.get("PN"), label.get("SN"), label.get("name")
 
 
 def _needs_flint(collector: Collector, card: Card) -> bool:

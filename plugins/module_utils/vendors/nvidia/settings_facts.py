@@ -2,10 +2,10 @@
 
 from functools import partial
 
-from ..base.errors import Unreadable
-from ..tools import mstconfig, vendor
-from .cards import Card
-from .collector import Collector
+from ...base.errors import Unreadable
+from ...facts.cards import Card
+from ...facts.collector import Collector
+from ...tools import mstconfig, vendor
 
 
 def read(collector: Collector, card: Card) -> None:

@@ -2,10 +2,10 @@
 
 from functools import partial
 
-from ..model import families
-from ..tools import mstflint, vendor
-from .cards import Card
-from .collector import Collector
+from ...facts.cards import Card
+from ...facts.collector import Collector
+from ...model import families
+from ...tools import mstflint, vendor
 
 
 def read(collector: Collector, card: Card) -> None:
