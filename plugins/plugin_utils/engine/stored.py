@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
+from ...module_utils.tools import mstconfig
 from ..model.card_settings import NVCONFIG
 from ..model.changes import Change, Subject
 from ..model.context import HostContext, card_of
@@ -89,19 +90,22 @@ def strays(stored: Stored, host: HostContext) -> list[StraySetting]:
 
 def pending(host: HostContext) -> list[StraySetting]:
     return [
-        {"device": card["device"], "name": name, "value": values["next_boot"]}
+        {"device": card["device"], "name": name, "value": settings[name]["next_boot"]}
         for card in host.adapters
-        for name, values in (card["nvconfig"] or {}).items()
-        if values["current"] and values["next_boot"] not in (None, values["current"])
+        if (settings := card["nvconfig"])
+        for name in mstconfig.pending(settings)
     ]
 
 
-def strays_since(earlier: Sequence[StraySetting], host: HostContext) -> list[StraySetting]:
-    """List what has become pending while a run that was cut short, or has ended, left the outage open."""
+def strays_since(
+    known: Sequence[StraySetting], earlier: Sequence[StraySetting], host: HostContext
+) -> list[StraySetting]:
+    """Add to the known strays what has become pending since `earlier`, while an ended run left the outage open."""
     ours = {
         (one["device"], name) for one in host.journal if one["action"] == "nvconfig" for name in one.get("written", ())
     }
-    return [one for one in pending(host) if one not in earlier and (one["device"], one["name"]) not in ours]
+    new = (one for one in pending(host) if one not in earlier and (one["device"], one["name"]) not in ours)
+    return [*known, *(one for one in new if one not in known)]
 
 
 def _left(stored: Stored, host: HostContext, changes: Sequence[Change]) -> Iterator[StraySetting]:

@@ -94,9 +94,9 @@ def _open_outage(host: HostRollout, plan: Plan) -> None:
     progress = replace(progress, lifts_drain=bool(plan.left_draining and not (purpose or disturbed)))
     if staged:
         expected = stored.expected(context, plan.burns(), staged, host.plan(staged).changes)
-        strays = list(binding.strays if binding else ())
+        strays = binding.strays if binding else []
         if was_pending is not None and not progress.activated:  # new firmware may show other settings
-            strays += (one for one in stored.strays_since(was_pending, staged) if one not in strays)
+            strays = stored.strays_since(strays, was_pending, staged)
         progress = replace(progress, stored=replace(expected, strays=strays))
     host.save(advance(progress, Event.REOPEN_OUTAGE if disturbed else Event.OPEN_OUTAGE))
 
