@@ -55,6 +55,10 @@ class Fleet:
         return Fleet(self.size, {**self.absent, **leaving}, [*self.out, *leaving])
 
 
+class Window(list[Visit]):
+    """The hosts that follow the canaries through a sliding window."""
+
+
 class DisruptionBudget:
     """How many more hosts may leave service, and of which groups."""
 
@@ -146,7 +150,7 @@ def arrange(
         waiting = list(queue.values())
         fill(sizes[0], chain((visit for visit in waiting if untried.intersection(visit.images)), waiting))
     if settings.window and queue:
-        return [*waves, list(queue.values())]
+        return [*waves, Window(queue.values())]
     for size in chain(sizes[1:], repeat(sizes[-1])):
         if not queue:
             break

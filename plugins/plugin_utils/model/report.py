@@ -221,6 +221,7 @@ class _HostOptions(TypedDict, total=False):
     estimated_cost: Annotated[Cost, "Under --check, if the scheduler tells when the host's jobs end."]
     predicted: Annotated[Prediction, "Only for a host with a plan. Like the plan, it is from before the rollout."]
     observed: Annotated[Time, "When a run read the host, or its snapshot. If absent, the report's `generated`."]
+    window: Annotated[Count, "Only for a host that goes through the sliding window: its width. `waves` has it last."]
     traffic: Annotated[list[TrafficEntry], "What verify.yml measured on each port."]
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ..parsing.text import counted
 from .answers import WORST_FIRST, rank
-from .folding import where
+from .folding import Places, where
 
 if TYPE_CHECKING:
     from ..model.report import Answer, DeviceAnswer
@@ -21,6 +21,7 @@ class Group(NamedTuple):
     where: str
     text: str
     tone: str
+    places: Places
 
 
 class Text(NamedTuple):
@@ -34,18 +35,18 @@ def of(answer: Answer) -> Text:
     places: dict[tuple[object, ...], dict[str, list[str | None]]] = defaultdict(lambda: defaultdict(list))
     for name, host in answer["hosts"].items():
         for one in host["devices"]:
-            key = one["state"], one["exposed"], one["detail"], one["fix"], one["remedy"]
+            key = one["state"], one["exposed"], one["detail"], one["fix"], one["remedy"], one["cvss"]
             alike.setdefault(key, one)
             places[key][name].append(one["device"])
     order = sorted(alike, key=lambda key: (rank(alike[key]), -len(places[key])))
-    groups = [_group(alike[key], where(places[key])) for key in order]
+    groups = [_group(alike[key], places[key]) for key in order]
     return Text(f"Answer for {answer['advisory']}", _lead(answer), groups)
 
 
-def _group(one: DeviceAnswer, place: str) -> Group:
+def _group(one: DeviceAnswer, places: Places) -> Group:
     parts = [one["detail"], one["cvss"] and f"CVSS {one['cvss']}.", one["fix"] and f"The fix is {one['fix']}."]
     text = " ".join(map(str, filter(None, [*parts, one["remedy"] and f"Remedy: {one['remedy']}"])))
-    return Group(one["state"] + _EXPOSURE[one["exposed"]], place, text, _TONES.get(one["state"], ""))
+    return Group(one["state"] + _EXPOSURE[one["exposed"]], where(places), text, _TONES.get(one["state"], ""), places)
 
 
 def _lead(answer: Answer) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from ..parsing.ranges import fold
+from .folding import naming
 
 if TYPE_CHECKING:
     from ..model.report import HostEntry, Outcome
@@ -28,11 +29,11 @@ def sentences(hosts: Mapping[str, HostEntry]) -> Iterator[str]:
     finished = {name for name, host in hosts.items() if _has_no_work_left(host)}
     yield f"Finished: {len(finished):,} of {len(hosts):,} hosts."
     if draining:
-        yield f"Draining: {len(draining):,} ({fold(draining, 60)}).{_ends(draining)}"
+        yield naming(draining, f"Draining: {len(draining):,} ({fold(draining, 60)}).{_ends(draining)}")
     if queued:
-        yield f"Waiting for a place or a canary: {len(queued):,} ({fold(queued, 60)})."
+        yield naming(queued, f"Waiting for a place or a canary: {len(queued):,} ({fold(queued, 60)}).")
     if others := hosts.keys() - {*finished, *draining, *queued}:
-        yield f"Failed, blocked or out of reach: {len(others):,} ({fold(others, 60)})."
+        yield naming(others, f"Failed, blocked or out of reach: {len(others):,} ({fold(others, 60)}).")
     yield "Run the same command again to go on. playbooks/release.yml lifts the drains."
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..engine.judge import STATUSES
@@ -26,6 +26,7 @@ class Item(NamedTuple):
     text: str | None = None
     word: str | None = None
     tone: str = ""
+    hosts: Collection[str] = ()
 
 
 class Consequences(NamedTuple):
@@ -51,7 +52,7 @@ def of(report: Draft) -> Consequences:
             "The plan leaves": _by_rule({name: _staying(host) for name, host in hosts.items()}, ""),
             "After the plan": list(_statuses(hosts)),
             "Not checked": list(_unchecked(hosts)),
-            "Waves": [Item(f"Wave {number}", fold(wave, 400)) for number, wave in enumerate(report["waves"], 1)],
+            "Waves": [Item(name, fold(wave, 400), hosts=wave) for name, wave in folding.waves(report)],
         }
     return Consequences(_alarm(title, introduced), {title: items for title, items in sections.items() if items})
 
@@ -68,16 +69,16 @@ def _staying(host: HostEntry) -> list[FindingEntry]:
 def _alarm(title: str, introduced: Findings) -> str:
     counting = [(name, found) for name, own in introduced.items() for found in own if label(found) in _TONES]
     rules = ", ".join(sorted({found["rule"] for _name, found in counting}))
-    return f"{title} {rules} on {fold({name for name, _found in counting}, 60)}." if counting else ""
+    names = {name for name, _found in counting}
+    return folding.naming(names, f"{title} {rules} on {fold(names, 60)}.") if counting else ""
 
 
 def _in_full(hosts: Mapping[str, HostEntry], findings: Findings) -> list[Item]:
     items = []
     for one in folding.findings({name: {**hosts[name], "findings": list(own)} for name, own in findings.items()}):
         found = one.first
-        advisories = ", ".join(item["advisory"] for item in one.items if item["advisory"])
-        subject = f"{found['rule']} {advisories}".strip()
-        items.append(Item(subject, where(one.places), found["message"], label(found), _TONES.get(label(found), "")))
+        subject, tone = f"{found['rule']} {folding.advisories(one.items, label(found))}", _TONES.get(label(found), "")
+        items.append(Item(subject.strip(), where(one.places), found["message"], label(found), tone, one.places))
     return items
 
 
@@ -88,7 +89,7 @@ def _by_rule(findings: Findings, tone: str) -> list[Item]:
         for found in own:
             if label(found) in _TONES:
                 names[found["rule"]].add(name)
-    return [Item(rule, fold(names[rule], 60), tone=tone) for rule in sorted(names)]
+    return [Item(rule, fold(names[rule], 60), tone=tone, hosts=names[rule]) for rule in sorted(names)]
 
 
 def _risks(hosts: Mapping[str, HostEntry]) -> Iterator[Item]:
@@ -97,7 +98,7 @@ def _risks(hosts: Mapping[str, HostEntry]) -> Iterator[Item]:
         for step in (*host["plan"], *host["pending"]):
             if "risk" in step and not step["blocked"]:
                 names[step["action"], step["risk"]].add(name)
-    return (Item(action, fold(own, 60), risk, "risk", "warning") for (action, risk), own in names.items())
+    return (Item(action, fold(own, 60), risk, "risk", "warning", own) for (action, risk), own in names.items())
 
 
 def _statuses(hosts: Mapping[str, HostEntry]) -> Iterator[Item]:
@@ -112,4 +113,4 @@ def _unchecked(hosts: Mapping[str, HostEntry]) -> Iterator[Item]:
     for name, host in hosts.items():
         for text in host["predicted"].get("unchecked", ()):
             names[text].append(name)
-    return (Item(fold(own, 60), "", text) for text, own in names.items())
+    return (Item(fold(own, 60), "", text, hosts=own) for text, own in names.items())

@@ -11,6 +11,7 @@ from ..model.changes import ACTIVATE, REBOOT, RESET
 from ..parsing.ranges import fold
 from ..parsing.text import counted
 from .document import moment
+from .folding import naming
 
 if TYPE_CHECKING:
     from ..model.report import Cost, CostTotals, HostEntry, Report, Step
@@ -104,15 +105,15 @@ def _remarks(costs: Mapping[str, Cost]) -> Iterator[str]:
     if len(costs) > 1 and round(costs[longest]["empty"]):
         yield f"Empty for longest: {longest}, {duration(costs[longest]['empty'])}."
     if out := [name for name, cost in costs.items() if not cost["returned"]]:
-        yield f"Not back in service, and so still counting: {fold(out, 60)}."
+        yield naming(out, f"Not back in service, and so still counting: {fold(out, 60)}.")
 
 
 def _caveats(hosts: Mapping[str, HostEntry], costs: Mapping[str, Cost]) -> Iterator[str]:
     if busy := [name for name, cost in costs.items() if not cost["outage"]]:
-        yield f"Jobs would outlast fabric_drain_timeout, and the host be deferred: {fold(busy, 60)}."
+        yield naming(busy, f"Jobs would outlast fabric_drain_timeout, and the host be deferred: {fold(busy, 60)}.")
     activated = (name for name, host in hosts.items() for step in host["plan"] if _is_activation(step))
     if unknown := [name for name in dict.fromkeys(activated) if name not in costs]:
-        yield f"Left out, since no scheduler says when their work ends: {fold(unknown, 60)}."
+        yield naming(unknown, f"Left out, since no scheduler says when their work ends: {fold(unknown, 60)}.")
     yield _ASSUMPTIONS.format(reset=duration(ASSUMED_OUTAGE[RESET]), restart=duration(ASSUMED_OUTAGE[REBOOT]))
 
 

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Generic, Literal, TypeVar
 
 from ..knowledge.grades import SEVERITIES
+from ..model.step_text import format_step
 from ..parsing.ranges import fold
 from ..parsing.text import counted
 
 if TYPE_CHECKING:
-    from ..model.report import FindingEntry, HostEntry, Label, Outcome, Step
+    from ..model.report import Draft, FindingEntry, HostEntry, Label, Outcome, Step
 
 # Each host with its devices. None stands for the host as a whole.
 Places = Mapping[str, list[str | None]]
@@ -27,6 +28,7 @@ OUTCOME_TONES = {
     "skipped": "",
     "done": "good",
 }
+WINDOW = "Sliding window"
 _EXTENTS = {
     "partial": "some changes are in effect, and others are blocked or pending",
     "staged": "its changes are stored, and not in effect",
@@ -36,7 +38,7 @@ _EXTENTS = {
 
 @dataclass
 class Fold(Generic[Item]):
-    """`items` are the distinct findings or steps, worst first. `places` are the hosts and devices that have them."""
+    """`items` are findings or steps, worst first. Each device of each host in `places` has every one of them."""
 
     items: list[Item]
     places: dict[str, list[str | None]]
@@ -47,46 +49,64 @@ class Fold(Generic[Item]):
         return self.items[0]
 
 
+class Sentence(str):
+    """A text that names hosts, and may leave some out. The page lists them all."""
+
+    hosts: Collection[str]
+
+
+def naming(hosts: Collection[str], text: str) -> Sentence:
+    sentence = Sentence(text)
+    sentence.hosts = hosts
+    return sentence
+
+
 def where(places: Places, width: int | None = 60) -> str:
-    """Name the hosts, and count them and their devices where that says more."""
-    devices = {device for of_host in places.values() for device in of_host if device}
+    """Name the hosts, and their devices if those are few and the same on each. Otherwise count the devices."""
+    kinds = {frozenset(filter(None, of_host)) for of_host in places.values()}
     details = [counted(len(places), "host")] if len(places) > 2 else []
-    if len(devices) > 2:
-        details.append(counted(sum(map(len, places.values())), "device"))
+    if len(kinds) > 1 or any(len(devices) > 2 for devices in kinds):
+        details.append(counted(sum(len(set(filter(None, own))) for own in places.values()), "device"))
     else:
-        details += sorted(devices)
+        details += sorted(device for devices in kinds for device in devices)
     return fold(places, width) + (f" ({', '.join(details)})" if details else "")
 
 
-def _fold(
-    hosts: Mapping[str, Iterable[Item]], key: Callable[[Item], Hashable], variant: Callable[[Item], Hashable]
-) -> list[Fold[Item]]:
-    """Items with one `key` make a fold, which keeps the first of each `variant`."""
-    items: dict[Hashable, dict[Hashable, Item]] = defaultdict(dict)
-    places: dict[Hashable, dict[str, dict[str | None, None]]] = defaultdict(lambda: defaultdict(dict))
-    for name, of_host in hosts.items():
-        for item in of_host:
-            kind = key(item)
-            items[kind].setdefault(variant(item), item)
-            places[kind][name][item["device"]] = None
-    return [
-        Fold(list(distinct.values()), {name: list(devices) for name, devices in places[kind].items()})
-        for kind, distinct in items.items()
-    ]
+def _fold(bundles: Iterable[tuple[str, list[Item]]], key: Callable[[Item], Hashable]) -> list[Fold[Item]]:
+    """A bundle is what one device of a host has. Bundles fold only if all their items have equal keys."""
+    folds: dict[Hashable, Fold[Item]] = {}
+    for name, items in bundles:
+        kind, device = frozenset(map(key, items)), items[0]["device"]
+        if kind not in folds:
+            folds[kind] = Fold(list({key(item): item for item in items}.values()), {})
+        devices = folds[kind].places.setdefault(name, [])
+        if device not in devices:
+            devices.append(device)
+    return list(folds.values())
 
 
 def _finding_key(found: FindingEntry) -> Hashable:
-    # One flash cures all of a card's bulletins, so people read them as one finding.
-    if found["rule"] == "firmware-vulnerable":
-        return found["rule"], found["actual"], found["remedy"], found["waiver"]
-    return found["rule"], found["advisory"], found["severity"], found["message"], found["remedy"], found["waiver"]
+    """All that an entry says of a finding."""
+    words = found["message"], found["remedy"], found["waiver"], found["source"]
+    return found["rule"], found["advisory"], found["severity"], label(found), found["cure"], words
 
 
-def _exposures(host: HostEntry) -> list[tuple[FindingEntry, bool | None]]:
-    """Pair each of a card's bulletins with whether the card meets the condition of any, so that they stay one fold."""
-    bulletins = [(found, found["bulletin"]) for found in host["findings"] if "bulletin" in found]
-    cards = {found["device"]: one["exposed"] for found, one in bulletins if one["condition"]}
-    return [(found, cards.get(found["device"])) for found, _one in bulletins]
+def _bundles(hosts: Mapping[str, HostEntry]) -> Iterator[tuple[str, list[FindingEntry]]]:
+    """One flash cures all of a card's bulletins, so people read them as one finding."""
+    for name, host in hosts.items():
+        bulletins: dict[Hashable, list[FindingEntry]] = defaultdict(list)
+        for found in host["findings"]:
+            if found["rule"] == "firmware-vulnerable":
+                bulletins[found["device"], found["remedy"], found["waiver"]].append(found)
+            else:
+                yield name, [found]
+        yield from ((name, bundle) for bundle in bulletins.values())
+
+
+def advisories(items: Iterable[FindingEntry], heading: Label) -> str:
+    """Name the advisories of a fold, with the label of each that does not count as its heading says."""
+    named = ((found["advisory"], label(found)) for found in items if found["advisory"])
+    return ", ".join(f"{name}" if own == heading else f"{name} ({own})" for name, own in named)
 
 
 def advisory_ids(found: FindingEntry) -> list[str]:
@@ -99,12 +119,7 @@ def advisory_ids(found: FindingEntry) -> list[str]:
 
 def findings(hosts: Mapping[str, HostEntry]) -> list[Fold[FindingEntry]]:
     """Fold all findings: the worst first, then the exposed cards', then the most widespread, and the waived last."""
-    exposures = {id(found): exposed for host in hosts.values() for found, exposed in _exposures(host)}
-    folds = _fold(
-        {name: host["findings"] for name, host in hosts.items()},
-        lambda found: (_finding_key(found), exposures.get(id(found))),
-        lambda found: found["advisory"],
-    )
+    folds = _fold(_bundles(hosts), _finding_key)
     for one in folds:
         one.items.reverse()  # the newest bulletin leads
         one.items.sort(key=lambda found: SEVERITIES.index(found["severity"]))
@@ -116,7 +131,7 @@ def findings(hosts: Mapping[str, HostEntry]) -> list[Fold[FindingEntry]]:
             found["waived"],
             severity,
             not found["unknown"],
-            not exposures.get(id(found)),
+            not any("bulletin" in item and item["bulletin"]["exposed"] for item in one.items),
             -len(one.places),
             found["rule"],
         )
@@ -143,15 +158,27 @@ def _step_key(step: Step) -> Hashable:
         step["blocked"],
         step["note"],
         step.get("image"),
+        format_step(step),
     )
 
 
 def steps(hosts: Mapping[str, HostEntry], part: Literal["plan", "pending", "changes"]) -> list[Fold[Step]]:
     """Fold the steps in one part of each host's entry."""
     done = part == "changes"
-    by_host = {name: map(as_done, host[part]) if done else host[part] for name, host in hosts.items()}
-    folds = [Fold(one.items, one.places, done) for one in _fold(by_host, _step_key, lambda _step: None)]
+    bundles = ((name, [as_done(step) if done else step]) for name, host in hosts.items() for step in host[part])
+    folds = [Fold(one.items, one.places, done) for one in _fold(bundles, _step_key)]
     return sorted(folds, key=lambda one: bool(one.first["blocked"]))
+
+
+def waves(report: Draft) -> list[tuple[str, list[str]]]:
+    """Title each wave. The hosts that go through the sliding window are in no wave, and come last."""
+    hosts = report["hosts"]
+    widths = {name: hosts[name].get("window") for wave in report["waves"] for name in wave if name in hosts}
+    proper = filter(None, ([name for name in wave if not widths.get(name)] for wave in report["waves"]))
+    titled = [(f"Wave {number}", wave) for number, wave in enumerate(proper, 1)]
+    for width in dict.fromkeys(filter(None, widths.values())):
+        titled.append((f"{WINDOW}, {width:,} at a time", [name for name in widths if widths[name] == width]))
+    return titled
 
 
 def outcomes(hosts: Mapping[str, HostEntry]) -> list[tuple[str, str | None, list[str]]]:

@@ -78,7 +78,7 @@ def _counts(one: Fold[FindingEntry]) -> bool:
 
 
 def _heading(one: Fold[FindingEntry]) -> str:
-    advisories = ", ".join(found["advisory"] for found in one.items if found["advisory"])
+    advisories = folding.advisories(one.items, label(one.first))
     subject = " ".join(filter(None, (one.first["rule"], advisories)))
     return f"**{label(one.first).capitalize()}** {_text(subject)} on {_text(where(one.places))}"
 

@@ -166,7 +166,7 @@ def _sections(view: View) -> Iterator[Section]:
     for title, folds in view.steps.items():
         yield Section(title, list(map(_step, folds)))
     for title, items in view.consequences.items():
-        yield Section(title, [Note(*item) for item in items])
+        yield Section(title, [Note(*item[:5]) for item in items])
     images = [
         Note(
             f"PSID {wanted['psid']}, version {wanted['version']}",

@@ -159,7 +159,7 @@ def _finding(one: Fold[FindingEntry]) -> Iterator[Line]:
     yield f"{subject} on {where(one.places)}", found["severity"]
     yield from _wrapped(found["message"])
     if len(one.items) > 1:
-        yield from _wrapped(f"Also: {', '.join(other['advisory'] or other['rule'] for other in one.items[1:])}.")
+        yield from _wrapped(f"Also: {folding.advisories(one.items[1:], label(found))}.")
     (host, devices), *_others = one.places.items()
     is_alone = len(one.places) == len(devices) == 1
     if found["actual"] and found["actual"] not in found["message"] and (found["unknown"] or is_alone):

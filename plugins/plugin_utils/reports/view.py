@@ -46,14 +46,20 @@ class View:
     @cached_property
     def steps(self) -> dict[str, list[Fold[Step]]]:
         """The folded steps under their titles: the plan, or after a rollout what was done and what was not."""
-        plan, waves = folding.steps(self.hosts, "plan"), self.report["waves"]
+        plan = folding.steps(self.hosts, "plan")
         if any(host["outcome"] for host in self.hosts.values()):
             undone = [one for one in plan if one.first["blocked"]]
             parts = {"Changed": folding.steps(self.hosts, "changes"), "Left undone": undone}
         else:
-            parts = {f"Plan, in {counted(len(waves), 'wave')}" if waves else "Plan": plan}
+            parts = {self._title_of_plan(): plan}
         parts["Pending: stored, and not yet in effect"] = folding.steps(self.hosts, "pending")
         return {title: folds for title, folds in parts.items() if folds}
+
+    def _title_of_plan(self) -> str:
+        titles = [title for title, _hosts in folding.waves(self.report)]
+        waves = sum(not title.startswith(folding.WINDOW) for title in titles)
+        parts = [counted(waves, "wave")] * bool(waves) + ["a sliding window"] * (waves < len(titles))
+        return f"Plan, in {' and '.join(parts)}" if parts else "Plan"
 
     @cached_property
     def _consequences(self) -> Consequences | None:
@@ -107,7 +113,7 @@ class View:
         if not failed.issuperset(offenders):
             is_rollback = self.report["mode"] == "rollback"  # its findings fail no host
             causes.append("not all can be rolled back" if is_rollback else setting)
-        return f"The run fails on {fold(offenders, 60)} ({'; '.join(causes)})."
+        return folding.naming(offenders, f"The run fails on {fold(offenders, 60)} ({'; '.join(causes)}).")
 
     @property
     def failed(self) -> list[str]:
@@ -145,7 +151,7 @@ class View:
         parts = [f"{fold(names, 40)} by {age}" for age, names in list(by_age.items())[:_MOST_AGES]]
         if rest := sum(map(len, list(by_age.values())[_MOST_AGES:])):
             parts.append(f"{counted(rest, 'host')} by less")
-        return f"Older than this report: {'; '.join(parts)}." if parts else ""
+        return folding.naming(lags, f"Older than this report: {'; '.join(parts)}.") if parts else ""
 
 
 def format_age(seconds: int) -> str:

@@ -116,6 +116,7 @@ def assess(run: Run, earlier: Draft, samples: Samples | None = None) -> Draft:
     start = _guard_images(run, assessment, hosts, states)
     reviewed.refuse_changed(assessment.entries, run.store.reviewed.get())
     arranged = _arrange(run, assessment.visits(), start)
+    _note_window(run, assessment, arranged, start.service.size)
     run.store.fleet.write(start)
     if run.info.mode not in ("stage", "verify") and any(entry["plan"] for entry in assessment.entries.values()):
         from .prediction import predict
@@ -152,6 +153,12 @@ def _arrange(run: Run, visits: Sequence[Visit], start: fleet.FleetProgress) -> l
         run.info = replace(run.info, lockstep="no host leaves service")  # so Ansible's default strategy will do
         run.store.info.write(run.info)
     return arranged
+
+
+def _note_window(run: Run, assessment: Assessment, arranged: Sequence[Sequence[Visit]], fleet_size: int) -> None:
+    if run.settings.window and arranged and isinstance(arranged[-1], waves.Window):
+        for visit in arranged[-1]:
+            assessment.entries[visit.host]["window"] = max(run.settings.window.of(fleet_size), 1)
 
 
 def _guard_images(

@@ -50,6 +50,7 @@ def test_the_window_drains_the_next_node_as_soon_as_one_returns(fleet):
     assert hours_of(log, "drained") == {"n2": 0, "n4": 0, "n3": 0, "n5": 1, "n1": 4}
     assert hours_of(log, "resumed") == {"n2": 0, "n4": 1, "n3": 4, "n5": 6, "n1": 9}
     assert any(line.startswith("[window, 2/5 hosts done, about") for line, _tone in fleet.screen)
+    assert [host.get("window") for host in fleet.report()["hosts"].values()] == [2, None, 2, 2, 2]
 
 
 def test_the_window_goes_by_the_jobs_that_run_now(fleet):
