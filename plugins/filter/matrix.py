@@ -117,7 +117,7 @@ def matrix(
     knowledge: Any = None,
 ) -> Answer:
     known, variables = knowledge_at(knowledge), Variables({"fabric_matrix": site})
-    site_rows = read_site_matrix(variables, known.releases)
+    site_rows, _of_other_vendors = read_site_matrix(variables, known.releases)
     variables.finish()
     family, stack = values.family(family), stack and values.one_of(values.STACKS)(stack)
     release = min(known.releases.read_drivers(driver, stack))
@@ -145,6 +145,7 @@ def _card(family: str, psid: str | None) -> Adapter:
         original_psid=None, part_number=None, serial_number=None, description=None, security=None, nvconfig=None,
         sensors=None, build_date=None, vendor="nvidia", board_id=psid, components=None, subsystem_vendor_id=None,
         subsystem_id=None,
+        driver=None,
     )  # fmt: skip
 
 

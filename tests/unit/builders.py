@@ -91,6 +91,7 @@ def adapter(family="connectx6dx", running="22.47.2682", stored=None, *, bus="3b"
         "security": None,
         "nvconfig": None,
         "sensors": None,
+        "driver": None,
         "pfs": pfs,
         "ports": ports,
         "vfs": [],
@@ -109,7 +110,25 @@ def other_adapter(vendor="broadcom", running=None, stored=None, *, bus="5e", **f
         pf["driver"] = driver
         pf["rdma_device"] = port["rdma_device"] = pf["rdma_device"].replace("mlx5_", rdma_module)
     card["subsystem_vendor_id"], card["subsystem_id"] = subsystem.split(":")
+    card["driver"] = {"name": driver, "version": None, "in_tree": True}
     return card | {"board_id": board, "components": {key: dict(card["firmware"])}} | fields
+
+
+def other_device(vendor="broadcom", module="bnxt_en", function="0000:5e:00.0"):
+    """The RDMA device of a card that is not judged. Its port is up."""
+    port = {"port": 1, "link_layer": "ethernet", "state": "active", "physical_state": "linkup", "rate": 100.0}
+    return {
+        "name": f"rdma{function[-1]}",
+        "device": function,
+        "vendor": vendor,
+        "software": False,
+        "netdev": None,
+        "driver": module,
+        "node_guid": _bytes(0xB22628FFFE000000 + next(_serials), 8),
+        "serial_number": None,
+        "firmware": {"running": "218.1.202.0", "stored": None},
+        "ports": [{**port, "mtu": 1500, "gid_index": None}],
+    }
 
 
 def add_vf(card, holder=None, running_guid=None, **fields):

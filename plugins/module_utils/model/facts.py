@@ -158,6 +158,12 @@ class Sensor(TypedDict):
     critical: Optional[float]
 
 
+class CardDriver(TypedDict):
+    name: str
+    version: Optional[str]
+    in_tree: Optional[bool]
+
+
 class Adapter(Nic):
     functions: List[str]
     vendor: VendorName
@@ -180,6 +186,7 @@ class Adapter(Nic):
     security: Optional[List[str]]
     nvconfig: Optional[Settings]
     sensors: Optional[List[Sensor]]
+    driver: Optional[CardDriver]
 
 
 class OtherDevice(TypedDict):

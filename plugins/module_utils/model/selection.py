@@ -8,7 +8,18 @@ if TYPE_CHECKING:
 
 Selector = Mapping[str, str]
 # Most specific first.
-SELECTOR_KEYS = ("device", "psid", "part_number", "family", "link_layer")
+SELECTOR_KEYS = ("device", "psid", "board_id", "part_number", "family", "vendor", "link_layer")
+# The one vendor with PSIDs. Release 1.0.0 knew no other, so its facts name none.
+DEFAULT_VENDOR = "nvidia"
+
+
+def vendor_of(card: Mapping[str, object]) -> str:
+    return str(card.get("vendor") or DEFAULT_VENDOR)
+
+
+def board_of(card: Mapping[str, object]) -> Optional[str]:
+    board = card.get("psid") or card.get("board_id")
+    return board if isinstance(board, str) else None
 
 
 def selects(selector: Selector, card: "Nic", pf: "Optional[Pf]" = None) -> Optional[bool]:
@@ -45,7 +56,9 @@ def _candidates(key: str, card: "Nic", pf: "Optional[Pf]") -> List[Optional[str]
     if key == "link_layer":
         addresses = [one["address"] for one in pfs]
         return [port["link_layer"] for port in card["ports"] if port["function"] in addresses] or [None]
-    value = card.get(key)
+    if key == "psid" and vendor_of(card) != DEFAULT_VENDOR:
+        return []
+    value = vendor_of(card) if key == "vendor" else board_of(card) if key == "board_id" else card.get(key)
     # A card with an unknown ID is of no family that can be named.
     return [value if isinstance(value, str) else "" if key == "family" else None]
 

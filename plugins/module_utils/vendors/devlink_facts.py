@@ -12,7 +12,7 @@ from ..model import makers
 from ..tools import devlink
 
 if TYPE_CHECKING:
-    from ..model.facts import Adapter
+    from ..model.facts import Adapter, CardDriver
 
 
 class Card(cards.Card):
@@ -21,6 +21,7 @@ class Card(cards.Card):
         self.maker = maker
         self.board_id: Optional[str] = None
         self.running = self.psid = None  # what sysfs calls fw_ver is the version of one component
+        self.driver = _driver(machine, maker.driver) if pf.function.driver == maker.driver else None
         folder = pci.path(pf.function.address)
         self.subsystem = [machine.number(f"{folder}/subsystem_{name}", 16) for name in ("vendor", "device")]
 
@@ -35,10 +36,21 @@ class Card(cards.Card):
     def facts(self) -> "Adapter":
         facts = super().facts()
         facts["vendor"], facts["board_id"] = self.maker.name, self.board_id
+        facts["driver"] = self.driver
         facts["subsystem_vendor_id"], facts["subsystem_id"] = (
             None if number is None else f"{number:04x}" for number in self.subsystem
         )
         return facts
+
+
+def _driver(machine: Machine, name: str) -> "CardDriver":
+    """A module from outside the kernel's tree has the taint O. One that is built in has no such file."""
+    in_tree: Optional[bool]
+    try:
+        in_tree = "O" not in machine.read_text(f"/sys/module/{name}/taint")
+    except Unreadable as failure:
+        in_tree = True if failure.kind == Unreadable.MISSING else None
+    return {"name": name, "version": machine.value(f"/sys/module/{name}/version"), "in_tree": in_tree}
 
 
 def find(

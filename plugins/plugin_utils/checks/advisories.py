@@ -12,6 +12,7 @@ from ...module_utils.tools.mst_names import FLINT
 from ..knowledge.advisories import Advisory
 from ..knowledge.conditions import PLACEHOLDER
 from ..knowledge.version_functions import Undecidable
+from ..model import vendors
 from ..model.context import HostContext, card_of
 from ..model.findings import Finding
 from . import rules
@@ -62,15 +63,25 @@ def check(host: HostContext) -> Iterator[Finding]:
 def raised(host: HostContext, advisories: Iterable[Advisory]) -> Iterator[Finding]:
     seen = set()
     matches = _log_matches(host.facts)
-    scopes = {adapter["device"]: _Scope({**host.facts, "adapter": adapter}, [adapter]) for adapter in host.adapters}
+    covered = [card for card in host.facts["adapters"] if vendors.of(card).has_knowledge]
+    whole = narrow = host, _scopes(host)
+    if len(covered) < len(host.facts["adapters"]):
+        narrowed = host.with_facts({**host.facts, "adapters": covered})
+        narrow = narrowed, _scopes(narrowed)
     for advisory in advisories:
         if advisory.log and not matches:
             continue
-        for found in _judge(host, advisory, matches, scopes):
+        # The knowledge is about NVIDIA's cards, unless an entry asks whose a card is.
+        seen_host, scopes = whole if "vendor" in advisory.fields or advisory in host.policy.rules else narrow
+        for found in _judge(seen_host, advisory, matches, scopes):
             key = (found.rule, found.device, found.advisory, found.message)
             if key not in seen:
                 seen.add(key)
                 yield found
+
+
+def _scopes(host: HostContext) -> dict[str, _Scope]:
+    return {adapter["device"]: _Scope({**host.facts, "adapter": adapter}, [adapter]) for adapter in host.adapters}
 
 
 def _log_matches(facts: Facts) -> list[_LogLine]:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ...module_utils.model import families
+from ..model import vendors
 from ..model.context import HostContext
 from ..model.findings import Finding
 from . import rules, uncollected
@@ -33,26 +34,25 @@ def check(host: HostContext) -> Iterator[Finding]:
                 yield from _pcie(adapter)
     if host.gaps(["rdma"]) and not uncollected.subjects(host):  # a sos report has its own finding
         yield unread(host, "The list of RDMA devices", ["rdma"])
-    for other in host.facts["other_devices"]:
-        if _lacks_its_card(other):
-            yield rules.FACT_UNREADABLE.finding(
-                other["device"],
-                "An RDMA device is hardware, and its card was not found on the PCI bus. So its firmware is not judged.",
-                "Audit the host itself and not a container, or take a new recording. All of /sys must be readable.",
-                actual=f"{other['name']}, firmware {other['firmware']['running'] or 'unknown'}",
-            )
-        elif not other["software"]:
-            yield rules.ADAPTER_NOT_COVERED.finding(
-                other["device"],
-                f"An RDMA device under {other['driver']} is another vendor's. Matrix and bulletins do not cover it.",
-                "Judge its firmware with a rule in fabric_rules.",
-                actual=other["firmware"]["running"],
-            )
+    yield from (_not_judged(host, other) for other in host.facts["other_devices"] if not other["software"])
 
 
-def _lacks_its_card(other: OtherDevice) -> bool:
-    is_nvidias = (other["driver"] or other["name"]).startswith("mlx")
-    return not other["software"] and (is_nvidias or not (other["device"] or other["driver"]))
+def _not_judged(host: HostContext, other: OtherDevice) -> Finding:
+    from ..model import unjudged
+
+    if not unjudged.is_a_card(other):
+        return rules.FACT_UNREADABLE.finding(
+            other["device"],
+            "An RDMA device is hardware, and its card was not found on the PCI bus. So its firmware is not judged.",
+            "Audit the host itself and not a container, or take a new recording. All of /sys must be readable.",
+            actual=f"{other['name']}, firmware {other['firmware']['running'] or 'unknown'}",
+        )
+    return rules.ADAPTER_NOT_COVERED.finding(
+        other["device"],
+        f"This run does not judge {unjudged.cards(other)}.",
+        unjudged.remedy(other, host.policy.vendors),
+        actual=other["firmware"]["running"],
+    )
 
 
 def _state(adapter: Adapter) -> Finding | None:
@@ -67,11 +67,11 @@ def _state(adapter: Adapter) -> Finding | None:
         return rules.ADAPTER_PASSED_THROUGH.finding(device, message, "Audit the guest.")
     unbound = [pf["address"] for pf in adapter["pfs"] if not pf["driver"]]
     if unbound:
-        remedy = "Load mlx5_core (mlx4_core for ConnectX-3). If it is loaded, the kernel log says why its probe failed."
+        remedy = f"Load {vendors.of(adapter).driver_hint}. If it is loaded, the kernel log says why its probe failed."
         return rules.ADAPTER_WITHOUT_DRIVER.finding(
             device, f"{title} has no driver.", remedy, actual=", ".join(unbound)
         )
-    if not adapter["family"]:
+    if not adapter["family"] and vendors.of(adapter).has_knowledge:
         message = f"PCI device ID {adapter['device_id']} is not known, so no matrix row or bulletin can be applied."
         return rules.ADAPTER_UNKNOWN.finding(
             device, message, "Upgrade rdma.fabric, or name the card in fabric_exclude."
@@ -80,20 +80,32 @@ def _state(adapter: Adapter) -> Finding | None:
 
 
 def _rdma_device(host: HostContext, adapter: Adapter) -> Iterator[Finding]:
-    bound = any(str(pf["driver"]).startswith("mlx") for pf in adapter["pfs"])
-    ethernet_only = host.facts["driver"]["stack"] == "mlnx_en"
+    traits = vendors.of(adapter)
+    bound = any(map(traits.drives, adapter["pfs"]))
+    ethernet_only = traits.has_stack and host.facts["driver"]["stack"] == "mlnx_en"
     # Bonded ports share one RDMA device, which can sit on another card's function.
     bonded = any(port["bonded"] for port in adapter["ports"])
     if bound and not (ethernet_only or bonded or any(pf["rdma_device"] for pf in adapter["pfs"])):
         message = f"{families.title(adapter['family'])} has a driver, and no RDMA device."
-        module = "mlx4_ib" if any(pf["driver"] == "mlx4_core" for pf in adapter["pfs"]) else "mlx5_ib"
+        module = "mlx4_ib" if any(pf["driver"] == "mlx4_core" for pf in adapter["pfs"]) else traits.rdma_module
         remedy = f"Load {module}, and check that RoCE is not switched off."
         if module in host.facts["modules"]:
             remedy = (
                 f"{module} is loaded, and did not take the card. Read the kernel log for the reason: "
                 "RoCE may be switched off, or the firmware too old for it."
             )
-        yield rules.RDMA_DEVICE_MISSING.finding(adapter["device"], message, remedy)
+        is_spare = traits.serves_plain_ethernet and _has_another_fabric(host, adapter)
+        if traits.serves_plain_ethernet:
+            remedy += " If the card is only for plain Ethernet, waive this."
+        yield rules.RDMA_DEVICE_MISSING.finding(
+            adapter["device"], message, remedy, severity="info" if is_spare else None
+        )
+
+
+def _has_another_fabric(host: HostContext, adapter: Adapter) -> bool:
+    """Tell whether the host does RDMA, and only with cards of other families."""
+    working = {card["family"] for card in host.adapters if any(pf["rdma_device"] for pf in card["pfs"])}
+    return bool(working) and adapter["family"] not in working
 
 
 def _pcie(adapter: Adapter) -> Iterator[Finding]:
@@ -149,7 +161,7 @@ def _ports(adapter: Adapter) -> Iterator[Finding]:
     waiting = [port for port in ports if port["state"] in ("init", "armed")]
     yield from down(waiting, "A link is up, and no subnet manager has activated it.", "Check the subnet manager.")
     # A port that a guest holds is out of sight, and may be the working one.
-    if len(dark) == len(ports) and all(str(pf["driver"]).startswith("mlx") for pf in adapter["pfs"]):
+    if len(dark) == len(ports) and all(map(vendors.of(adapter).drives, adapter["pfs"])):
         is_ib_vf = adapter["virtual"] and any(port["link_layer"] == "infiniband" for port in ports)
         remedy = f"{_CHECK_THE_VF if is_ib_vf else _CHECK_THE_LINK} If the card is not meant to be used, waive this."
         yield from down(dark, "No port of the card is up.", remedy)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ...module_utils.facts.pci import GPU_DRIVERS
 from ...module_utils.facts.rdma import NO_GID
+from ..model import vendors
 
 if TYPE_CHECKING:
     from ...module_utils.model.facts import Adapter, Facts, OtherPort
@@ -42,7 +43,7 @@ class Host:
         self.grounds, self.facts, system = grounds, facts, facts["system"]
         self.cards = [
             Card(
-                card["psid"] or card["device_id"] or "",
+                vendors.board(card) or card["device_id"] or "",
                 [(port["function"], port["rdma_device"], port["netdev"], port) for port in card["ports"]],
                 card,
             )
@@ -100,7 +101,8 @@ def _active_ports(host: Host) -> Iterator[Reading]:
 def _driver(host: Host) -> Iterator[Reading]:
     driver = host.facts["driver"]
     is_read = driver["loaded"] or driver["loaded_stack"] == "inbox"
-    if is_read and not host.grounds["wanted"].get("driver"):
+    has_only_others = bool(host.facts["adapters"]) and not vendors.with_stack(host.facts["adapters"])
+    if is_read and not has_only_others and not host.grounds["wanted"].get("driver"):
         yield Reading(host.kind, None, {"driver": f"{driver['loaded_stack']} {driver['loaded'] or ''}".strip()})
 
 
@@ -135,8 +137,9 @@ def _peer_memory(host: Host) -> Iterator[Reading]:
 
 def _firmware(host: Host) -> Iterator[Reading]:
     for card in host.facts["adapters"]:
-        if card["psid"] and not card["virtual"]:
-            yield Reading(card["psid"], card["device"], {"firmware": card["firmware"]["running"]})
+        if vendors.board(card) and not card["virtual"]:
+            place = vendors.of(card).name, vendors.board(card)
+            yield Reading(place, card["device"], {"firmware": card["firmware"]["running"]})
 
 
 def _settings(host: Host) -> Iterator[Reading]:
@@ -207,7 +210,7 @@ FIRMWARE = Compared(
     _firmware,
     "warning",
     "none-known",
-    "Bring the cards of one PSID to one version, by pinning it in fabric_firmware.",
+    "Bring the cards of one board to one version, by pinning it in fabric_firmware.",
 )
 MTU = Compared(
     "mtu",

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ...module_utils.model import families
 from ...module_utils.model.versions import numbers
+from ..model import vendors
 from ..model.findings import Finding
 from ..model.peers import USUAL
 from . import rules
@@ -155,14 +156,16 @@ class Spread:
         return replace(found, evidence=(evidence,), peers=self._comparison(value, holder))
 
     def _skew(self, value: Value, holder: Holder) -> Finding:
-        facts, device, psid = holder.entry["facts"], holder.reading.device, holder.reading.place
-        family = next(card["family"] for card in (facts["adapters"] if facts else ()) if card["device"] == device)
+        facts, device = holder.entry["facts"], holder.reading.device
+        card = next(card for card in (facts["adapters"] if facts else ()) if card["device"] == device)
+        title, board = families.title(card["family"]), vendors.board_label(card)
+        own, usual = (vendors.version(card, str(one)) for one in (value, self._usual))
         found = rules.FIRMWARE_SKEW.finding(
             device,
-            f"{families.title(family)} runs {value}, while the usual version for PSID {psid} is {self._usual}.",
+            f"{title} runs {value}, while the usual version for {board} is {self._usual}.",
             self._compared.remedy,
             expected=self._usual,
             actual=value,
-            severity="warning" if _size(value) < _size(self._usual) else "info",
+            severity="warning" if own and usual and own < usual else "info",
         )
         return replace(found, peers=self._comparison(value, holder))

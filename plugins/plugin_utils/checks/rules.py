@@ -8,7 +8,7 @@ FIRMWARE_SKEW = Rule(
     "warning",
     "none-known",
     "fleet",
-    "A card runs older firmware than most cards of its PSID. Info where it runs newer.",
+    "A card runs older firmware than most cards of its PSID or board. Info where it runs newer.",
 )
 PEER_OUTLIER = Rule(
     "peer-outlier",
@@ -41,10 +41,15 @@ ADAPTER_NOT_COVERED = Rule(
     "info",
     "none-known",
     "facts",
-    "Another vendor's RDMA device, of which matrix and bulletins say nothing.",
+    "An RDMA device is not judged: fabric_vendors leaves its vendor out, or the card is not supported.",
 )
 RDMA_DEVICE_MISSING = Rule(
-    "rdma-device-missing", "warning", "driver", "facts", "A card has a driver and no RDMA device.", rests_on=("rdma",)
+    "rdma-device-missing",
+    "warning",
+    "driver",
+    "facts",
+    "A card has a driver and no RDMA device. Info for a Broadcom or Intel card where only other families do RDMA.",
+    rests_on=("rdma",),
 )
 PCIE_LINK_DEGRADED = Rule(
     "pcie-link-degraded", "warning", "hardware", "facts", "A PCIe link is below the card's ability.", rests_on=("cpu",)

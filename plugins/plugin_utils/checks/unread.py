@@ -65,7 +65,7 @@ def undecided(variable: str, device: str, problem: Undecided) -> Finding:
     return POLICY_UNDECIDED.finding(
         device,
         f"{variable} does not decide for this card: {problem}.",
-        "Give the card an entry that is more specific than these, by device or PSID. A part number needs root.",
+        "Give the card an entry that is more specific than these, by device or board. A part number needs root.",
     )
 
 

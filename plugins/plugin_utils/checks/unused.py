@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from ...module_utils.model.selection import selects
 from ..model.findings import Finding
 from ..model.variables import Variable
 from ..parsing.selectors import Selective, describe
@@ -21,9 +20,7 @@ RULES = (rules.POLICY_UNUSED.name,)
 def picks(variable: Variable, entries: Iterable[Selective], cards: Sequence[Nic]) -> dict[str, bool]:
     """Tell, for each entry with a selector, whether it may pick one of the cards."""
     return {
-        f"{variable.name} for {describe(entry.selector)}": any(
-            selects(entry.selector, card) is not False for card in cards
-        )
+        f"{variable.name} for {describe(entry.selector)}": any(entry.picks(card) is not False for card in cards)
         for entry in entries
         if entry.selector
     }

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from ...module_utils.model.addresses import is_assigned, is_zero
+from ..model import vendors
 from ..model.context import HostContext
 from ..model.findings import Finding
 from . import rules
@@ -54,6 +55,8 @@ def _vf(host: HostContext, adapter: Adapter, vf: Vf) -> Iterator[Finding]:
     has_identity = is_assigned(vf["mac"]) or is_assigned(vf["node_guid"])
     running = vf["running"]["node_guid"]
     if running is None:  # no RDMA device here, so only the PF's record can tell
+        if not vendors.of(adapter).vfs_need_identity:
+            return
         if has_identity or str(adapter["family"]).startswith("connectx3"):  # mlx4 makes up GUIDs for its VFs
             return
         if vf["mac"] is None and vf["node_guid"] is None:

@@ -12,6 +12,7 @@ from ..resources.registry import MANAGED, RESOURCES
 
 class FactOptions(TypedDict):
     gather: list[str]
+    vendors: list[str]
     exclude: list[Selector]
     log_signatures: list[str]
     setting_elements: list[str]
@@ -31,7 +32,7 @@ def options(policy: Policy, rolls_back: bool = False) -> FactOptions:
     topics.update(topic for one in needs for topic in one.topics)
     selectors = [
         *(selector for one in needs for selector in one.selectors),
-        *(row.selector for row in policy.matrix),
+        *(row.selector for row in (*policy.matrix, *policy.card_matrix)),
         *policy.exclude,
         *(waiver["selector"] for waiver in policy.waivers),
     ]
@@ -43,6 +44,7 @@ def options(policy: Policy, rolls_back: bool = False) -> FactOptions:
         topics.add("usage")
     return {
         "gather": sorted(topics),
+        "vendors": list(policy.vendors),
         "exclude": list(policy.exclude),
         "log_signatures": [
             *(signature for one in needs for signature in one.log_signatures),

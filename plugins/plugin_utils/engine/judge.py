@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, cast
 from ..checks import advisories, fleet, hardware, peers, uncollected, unread, unused, waivers, zero_guids
 from ..checks.waivers import apply_waivers
 from ..knowledge.grades import SEVERITIES
-from ..model.context import HostContext, has_hardware
+from ..model.context import HostContext
 from ..model.findings import Finding
 from ..resources.registry import RESOURCES
 from . import remedies
@@ -92,4 +92,4 @@ def _status(host: HostEntry) -> Status:
         return "noncompliant"
     if any(found["unknown"] for found in live):
         return "unknown"
-    return "compliant" if host["facts"] and has_hardware(host["facts"]) else "not_applicable"
+    return "compliant" if host["facts"] and host["facts"]["adapters"] else "not_applicable"

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from ...module_utils.model.versions import parse_firmware
+from ..model import vendors
 from ..model.advice import Activate, Flash, Proposal
 from ..model.changes import ACTIVATIONS, POWER_CYCLE, REBOOT, RESET, Change
 from ..model.context import HostContext, card_of
@@ -19,8 +19,8 @@ from ..resources.registry import MANAGED
 from . import activation, outage
 
 if TYPE_CHECKING:
-    from ...module_utils.model.versions import Firmware
     from ...module_utils.model.words import ActivationKind
+    from ..parsing.values import Version
     from .planner import Plan
 
 _ORDERS = {
@@ -67,11 +67,12 @@ class _Reconciler:
 
     def _flashing(self, found: Finding, advice: Flash) -> str:
         card = card_of(self._host.facts, found.device)
-        running = parse_firmware(card["firmware"]["running"] if card else None)
+        running = vendors.version(card, card["firmware"]["running"]) if card else None
         if running and self._planned_host is not self._host and advice.cures(self._planned_host, running):
             return "The driver that the host is to run next cures this."
         change, best = self._changes.get((advice.action, found.device)), self._proposal(found.device, advice)
-        target = parse_firmware(change.new if change else None) or advice.pin or (best.version if best else None)
+        planned = vendors.version(card, change.new) if card and change else None
+        target = planned or advice.pin or (best.version if best else None)
         if not target:
             return found.remedy
         if advice.cures(self._planned_host, target):
@@ -83,7 +84,7 @@ class _Reconciler:
             remedy = _uncured(advice, target, best.version if best and is_cure else advice.version)
         return f"{remedy} {best.conflict}" if best and best.conflict else remedy
 
-    def _curing(self, found: Finding, advice: Flash, target: Firmware, change: Change | None) -> str:
+    def _curing(self, found: Finding, advice: Flash, target: Version, change: Change | None) -> str:
         card = card_of(self._host.facts, found.device)
         if change and change.stored:
             return f"{target} is stored. {self._activation(found.device, change.activation, change)[0]}"
@@ -129,7 +130,7 @@ class _Reconciler:
         return remedy, None
 
 
-def _uncured(advice: Flash, target: Firmware, cure: Firmware | None) -> str:
+def _uncured(advice: Flash, target: Version, cure: Version | None) -> str:
     other = f"such as {cure}" if cure else "that does"
     if target == advice.pin:
         return f"fabric_firmware pins {target}, which does not cure this. Pin a version {other}, or waive this."

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ...module_utils.model.versions import Driver
 from ..knowledge.matrix import SITE_KEYS, Row, read_site_row
@@ -16,10 +16,14 @@ from ..parsing.documents import read_table, read_yaml
 from ..parsing.entries import BadValue
 from ..parsing.selectors import describe
 
+if TYPE_CHECKING:
+    from ..knowledge.card_matrix import CardRow
+
 _HEADINGS = {
     **{key: key for key in SITE_KEYS},
     "adapter": "family",
     "adapter_family": "family",
+    "board": "board_id",
     "driver_stack": "stack",
     "driver_version": "driver",
     "firmware_version": "firmware",
@@ -27,9 +31,15 @@ _HEADINGS = {
 }
 
 
-def read_site_matrix(variables: Variables, releases: Releases) -> tuple[Row, ...]:
+def read_site_matrix(variables: Variables, releases: Releases) -> tuple[tuple[Row, ...], tuple[CardRow, ...]]:
+    """Return the rows for NVIDIA's cards, and those for other vendors'."""
     rows = variables.read_each(_items(variables), partial(read_site_row, releases=releases))
-    return variables.agreeing([(place, part) for place, row in rows for part in row.by_major()], _subject, Row.demand)
+    parts = [(place, part) for place, row in rows if isinstance(row, Row) for part in row.by_major()]
+    others = [(place, row) for place, row in rows if not isinstance(row, Row)]
+    return (
+        variables.agreeing(parts, _subject, Row.demand),
+        variables.agreeing(others, lambda row: row.subject(), lambda row: row.demand()),
+    )
 
 
 def _subject(row: Row) -> str:

@@ -5,14 +5,17 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
-from ...module_utils.model.selection import SELECTOR_KEYS
+from ...module_utils.model.selection import DEFAULT_VENDOR, SELECTOR_KEYS
 from ...module_utils.model.versions import Driver, Firmware
 from ..parsing import values
 from ..parsing.entries import BadValue, Entry, at, shown
-from ..parsing.selectors import Selective, Selector, read_selector
+from ..parsing.selectors import Selective, Selector, read_selector, vendor_of_version
 from .releases import Releases
+
+if TYPE_CHECKING:
+    from .card_matrix import CardRow
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,10 @@ class Row(Selective):
     source: str
     release: str
 
+    @property
+    def vendor(self) -> str:
+        return DEFAULT_VENDOR
+
     def by_major(self) -> list[Row]:
         """Split a row that lists firmware for several families, whose branches must not stand in for one another."""
         majors = dict.fromkeys(version.major for version in self.versions)
@@ -70,17 +77,21 @@ class Row(Selective):
         return self.kind, frozenset(self.versions)
 
 
-def read_site_row(value: Any, releases: Releases) -> Row:
+def read_site_row(value: Any, releases: Releases) -> Row | CardRow:
     entry = Entry(value, SITE_KEYS, _SITE_EXAMPLE)
-    entry.at_least_one("driver", "stack")
     entry.at_least_one(*KINDS)
     entry.at_most_one(*KINDS)
+    selector, kind = read_selector(entry), next(kind for kind in KINDS if kind in entry)
+    vendor = entry.require(kind, values.some(values.words(partial(vendor_of_version, selector))))[0]
+    if vendor != DEFAULT_VENDOR:
+        from . import card_matrix
+
+        return card_matrix.read_site_row(entry, selector, vendor)
+    entry.at_least_one("driver", "stack")
     stack = entry.get("stack", values.one_of(values.STACKS))
     if stack == "inbox" and "driver" in entry:
         raise BadValue("an inbox driver has no version of its own. Remove driver, or name a vendor stack.")
     drivers = entry.get("driver", partial(releases.read_drivers, stack=stack), ())
-    selector = read_selector(entry)
-    kind = next(kind for kind in KINDS if kind in entry)
     versions = values.some(values.words(partial(values.firmware, of_family=selector.get("family"))))
     return Row(
         selector=selector,

@@ -99,7 +99,7 @@ def _as_in_the_facts(name: str, text: str) -> str:
     if name in WORDS:
         return values.one_of(WORDS[name])(text)
     if name == "family":
-        return values.family(text)
+        return values.any_family(text)
     return text.lower() if name in LOWER_CASE else text
 
 

@@ -6,15 +6,15 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from ...module_utils.model.versions import Firmware
     from ...module_utils.model.words import ActivationKind
+    from ..parsing.values import Version
     from .context import HostContext
 
 
 class Proposal(NamedTuple):
     """The best version for a card. `conflict` says so if even that does not satisfy everything."""
 
-    version: Firmware
+    version: Version
     conflict: str | None
 
 
@@ -27,11 +27,11 @@ class Flash(NamedTuple):
     """
 
     action: str
-    version: Firmware | None
-    pin: Firmware | None
-    cures: Callable[[HostContext, Firmware], bool]
+    version: Version | None
+    pin: Version | None
+    cures: Callable[[HostContext, Version], bool]
     format_remedy: Callable[[str], str]
-    propose: Callable[[HostContext, set[Firmware]], Proposal]
+    propose: Callable[[HostContext, set[Version]], Proposal]
     otherwise: str | None = None
 
 

@@ -6,11 +6,13 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from ...module_utils.model import families
+from ...module_utils.model.selection import has_wildcard
 from ..parsing.ranges import fold
 from ..parsing.text import counted
+from . import vendors
 from .context import HostContext
 
 if TYPE_CHECKING:
@@ -43,13 +45,22 @@ class Board:
 
 
 def of(contexts: Sequence[HostContext]) -> list[Board]:
-    """Group by PSID. An entry by PSID is undecided for a card that shows none, so one such card means by family."""
-    cards = [(context.name, card) for context in contexts for card in context.adapters if not card["recovery"]]
-    key: Literal["psid", "family"] = (
-        "psid" if all(_PLAIN_PSID.fullmatch(card["psid"] or "") for _host, card in cards) else "family"
-    )
+    by_vendor: dict[vendors.Traits, list[tuple[str, Adapter]]] = defaultdict(list)
+    for context in contexts:
+        for card in (card for card in context.adapters if not card["recovery"]):
+            by_vendor[vendors.of(card)].append((context.name, card))
+    ordered = sorted(by_vendor, key=lambda traits: (not traits.has_psid, traits.name))
+    return [board for traits in ordered for board in _of_vendor(traits, by_vendor[traits])]
+
+
+def _of_vendor(traits: vendors.Traits, cards: list[tuple[str, Adapter]]) -> list[Board]:
+    """Group by board. An entry by board is undecided for a card that shows none, so one such card means by family."""
+    ids = [vendors.board(card) or "" for _host, card in cards]
+    by_board = all(_PLAIN_PSID.fullmatch(one) if traits.has_psid else one and not has_wildcard(one) for one in ids)
     groups: dict[str, list[tuple[str, Adapter]]] = defaultdict(list)
     for host, card in cards:
-        if value := card[key]:
+        if value := vendors.board(card) if by_board else card["family"]:
             groups[value].append((host, card))
-    return [Board({key: value}, groups[value]) for value in sorted(groups)]
+    key = "family" if not by_board else "psid" if traits.has_psid else "board_id"
+    vendor = {} if traits.has_psid else {"vendor": traits.name}
+    return [Board({**vendor, key: value}, groups[value]) for value in sorted(groups)]

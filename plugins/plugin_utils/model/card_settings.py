@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from ...module_utils.model.selection import DEFAULT_VENDOR
 from ..parsing.selectors import Selective
 
 # The resource that writes them.
@@ -17,6 +18,10 @@ CardSettings = Mapping[str, Setting]
 @dataclass(frozen=True)
 class NvconfigEntry(Selective):
     settings: dict[str, Setting]
+
+    @property
+    def vendor(self) -> str:
+        return DEFAULT_VENDOR
 
 
 class NvconfigEntries(tuple[NvconfigEntry, ...]):

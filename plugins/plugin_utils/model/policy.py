@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeVar, get_args
 
 from ...module_utils.base.live import DEFAULT_TIME_LIMIT
+from ...module_utils.model.selection import DEFAULT_VENDOR
 from ...module_utils.schedulers import registry
 from ..images.catalogue import Source
 from ..images.sources import read_image_source
@@ -26,6 +27,7 @@ from .traffic import Traffic, read_traffic
 from .variables import PREFIX, Given, Variable, Variables, from_variable, policy_list
 
 if TYPE_CHECKING:
+    from ..knowledge.card_matrix import CardRow
     from .report import Criterion, PeerPolicy, Waiver
 
 Wanted = TypeVar("Wanted")
@@ -33,6 +35,20 @@ Consent = Literal["never", "reset", "reboot", "auto"]
 SCHEDULERS = ("none", *registry.SCHEDULERS, "external")
 KEEP_DRAINING = "keep-draining"
 GATHERABLE = ("security", "nvconfig", "part_number", "reporters", "usage", "link", "roce", "pcie")
+
+
+DEFAULT_VENDORS = (DEFAULT_VENDOR,)
+VENDORS = Variable(
+    "fabric_vendors",
+    "verdict",
+    "list",
+    "The [vendors](vendors.md) whose cards are judged and changed: `nvidia`, `broadcom`, `intel`",
+    list(DEFAULT_VENDORS),
+)
+
+
+def _read_vendors(value: object) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(values.some(values.words(values.vendor))(value)))
 
 
 def _listed(words: tuple[str, ...]) -> str:
@@ -44,6 +60,8 @@ class Policy:
     """`wanted` has, by a resource's name, what it read from its own variables. One that is not set is missing."""
 
     wanted: Mapping[str, object]
+    card_matrix: tuple[CardRow, ...]  # the rows of fabric_matrix for other vendors than NVIDIA
+    vendors: tuple[str, ...] = from_variable(VENDORS, _read_vendors)
     matrix: tuple[Row, ...] = from_variable(
         policy_list(
             "fabric_matrix",
@@ -276,13 +294,14 @@ class Policy:
 
     @cached_property
     def criteria(self) -> list[Criterion]:
-        demands = {**self.wanted, "matrix": self.matrix, "traffic": self.traffic}
+        demands = {**self.wanted, "matrix": (*self.matrix, *self.card_matrix), "traffic": self.traffic}
         return of_demands({PREFIX + name: value for name, value in demands.items()}, self.rules)
 
     @property
     def judges(self) -> bool:
         """Whether the site has set anything that a verdict depends on."""
-        return any((self.wanted, self.matrix, self.exclude, self.rules, self.waivers, self.severity, self.peers))
+        rows = self.matrix or self.card_matrix
+        return any((self.wanted, rows, self.exclude, self.rules, self.waivers, self.severity, self.peers))
 
     @property
     def drains(self) -> bool:

@@ -162,6 +162,7 @@ class Criterion(TypedDict):
 
 
 class _GroundsOptions(TypedDict, total=False):
+    vendors: Annotated[list[str], "The host's fabric_vendors, unless that is the default."]
     has_policy: Annotated[bool, "Whether any variable that a verdict depends on is set."]
     criteria: Annotated[list[Criterion], "The host's policy as digests, by which the news tells that it changed."]
 

@@ -74,6 +74,7 @@ class Resource(ABC):
     name: str
     variables: Sequence[Variable] = ()
     rules: Sequence[Rule] = ()
+    vendor: str | None = None  # if all of its policy is about one vendor's cards
     baseline_facts: Collection[str] = ()  # the topics of hca_facts that its proposals for baseline.yml rest on
 
     @abstractmethod

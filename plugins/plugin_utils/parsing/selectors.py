@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from ...module_utils.base.errors import FabricError
 from ...module_utils.model import families
-from ...module_utils.model.selection import SELECTOR_KEYS, selects, specificity
+from ...module_utils.model.selection import DEFAULT_VENDOR, SELECTOR_KEYS, has_wildcard, selects, specificity, vendor_of
 from . import values
 from .entries import BadValue, Entry, shown
 
@@ -27,6 +27,15 @@ class Selective:
 
     selector: Selector
 
+    @property
+    def vendor(self) -> str | None:
+        """The one vendor whose cards the entry can govern, by its selector or by what it asks for."""
+        return vendor_named(self.selector)
+
+    def picks(self, card: Nic, pf: Pf | None = None) -> bool | None:
+        """None if that hangs on an unread value."""
+        return selects(self.selector, card, pf) if self.vendor in (None, vendor_of(card)) else False
+
 
 Chosen = TypeVar("Chosen", bound=Selective)
 
@@ -39,11 +48,55 @@ def read_selector(entry: Entry) -> Selector:
     readers = {
         "device": values.device,
         "psid": _psid,
+        "board_id": lambda value: values.text(value).upper(),
         "part_number": lambda value: values.text(value).upper(),
-        "family": values.family,
+        "family": values.any_family,
+        "vendor": values.vendor,
         "link_layer": _link_layer,
     }
-    return {key: entry.require(key, readers[key]) for key in SELECTOR_KEYS if key in entry}
+    selector = {key: entry.require(key, readers[key]) for key in SELECTOR_KEYS if key in entry}
+    implied = _implied_vendors(selector)
+    if len(set(implied.values())) > 1:
+        remedy = "Only NVIDIA's cards have a PSID: use board_id." if "psid" in implied else "Correct one of them."
+        raise BadValue(f"no card has {describe({key: selector[key] for key in implied})}. {remedy}")
+    return selector
+
+
+def _implied_vendors(selector: Selector) -> dict[str, str]:
+    implied = {"psid": DEFAULT_VENDOR, "family": DEFAULT_VENDOR, "vendor": selector.get("vendor", "")}
+    if "family" in selector and selector["family"] not in families.FAMILIES:
+        from ...module_utils.model import makers
+
+        implied["family"] = makers.FAMILIES[selector["family"]].vendor
+    return {key: vendor for key, vendor in implied.items() if key in selector}
+
+
+def vendor_named(selector: Selector) -> str | None:
+    return next(iter(_implied_vendors(selector).values()), None)
+
+
+def names_one_board(selector: Selector) -> bool:
+    return "board_id" in selector and not has_wildcard(selector["board_id"])
+
+
+def vendor_of_version(selector: Selector, version: Any) -> str:
+    """Say by whose numbering an entry's version is read.
+
+    Only an entry for certain cards may leave that to the version. Elsewhere it would make a slip in one of NVIDIA's
+    versions an entry for other cards.
+    """
+    named = vendor_named(selector)
+    if named or (isinstance(version, str) and (version.count(".") == 2 or "." not in version)):
+        return named or DEFAULT_VENDOR
+    from . import makers
+
+    meant = makers.vendor_numbering(version)
+    if meant and selector.keys().isdisjoint(("device", "board_id", "part_number")):
+        raise BadValue(
+            f'{shown(version)} is not a firmware version. Give all three numbers in quotes: "16.35.8002". '
+            f"If the entry is for another vendor's cards, add vendor: {meant}."
+        )
+    return meant or DEFAULT_VENDOR
 
 
 def read_exclusion(value: Any) -> Selector:
@@ -61,8 +114,12 @@ def read_exclusion(value: Any) -> Selector:
 
 
 def _key_meant(word: str) -> str | None:
-    if families.by_name(word):
+    from ...module_utils.model import makers
+
+    if families.by_name(word) or makers.family_by_name(word):
         return "family"
+    if word.lower() in makers.NAMES:
+        return "vendor"
     if word.lower() in (*_LINK_LAYERS, *_LINK_LAYERS.values()):
         return "link_layer"
     return next((key for key, form in _FORMS.items() if re.fullmatch(form, word)), None)
@@ -85,7 +142,7 @@ def describe(selector: Selector) -> str:
 
 def choose(entries: Iterable[Chosen], adapter: Nic, pf: Pf | None = None) -> Chosen | None:
     """Return the most specific entry that picks the card, or raise Undecided."""
-    verdicts = [(entry, selects(entry.selector, adapter, pf)) for entry in entries]
+    verdicts = [(entry, entry.picks(adapter, pf)) for entry in entries]
     possible = [(entry, verdict) for entry, verdict in verdicts if verdict is not False]
     if not possible:
         return None

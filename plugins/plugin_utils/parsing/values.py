@@ -9,17 +9,24 @@ import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from ...module_utils.model import families
 from ...module_utils.model.addresses import format_pci
-from ...module_utils.model.selection import has_wildcard
+from ...module_utils.model.selection import DEFAULT_VENDOR, has_wildcard
 from ...module_utils.model.truth import parse_truth
 from ...module_utils.model.versions import Driver, Firmware, parse_driver, parse_firmware
 from .entries import BadValue, shown, suggestion
 
 if TYPE_CHECKING:
     from ...module_utils.model.words import Stack
+
+    class Version(Protocol):
+        """A firmware version of any vendor. See `are_comparable` in model/vendors.py before ordering two."""
+
+        def __lt__(self, other: Any, /) -> bool: ...
+
+        def __gt__(self, other: Any, /) -> bool: ...
 
 
 Value = TypeVar("Value")
@@ -148,12 +155,35 @@ def sha256(value: Any) -> str:
     return digest
 
 
+def vendor(value: Any) -> str:
+    if value == DEFAULT_VENDOR:
+        return DEFAULT_VENDOR
+    from . import makers
+
+    return makers.vendor(value)
+
+
 def family(value: Any) -> str:
+    """Read one of NVIDIA's families, as the knowledge base has them."""
     found = families.by_name(text(value))
     if not found:
-        squeezed = re.sub(r"[^a-z0-9]", "", value.lower())
-        raise BadValue(f"{shown(value)} is not an adapter family. {suggestion(squeezed, families.FAMILIES)}")
+        raise _no_family(value, families.FAMILIES)
     return found.name
+
+
+def any_family(value: Any) -> str:
+    if found := families.by_name(text(value)):
+        return found.name
+    from ...module_utils.model import makers
+
+    if other := makers.family_by_name(value):
+        return other.name
+    raise _no_family(value, [*families.FAMILIES, *makers.FAMILIES])
+
+
+def _no_family(value: str, known: Collection[str]) -> BadValue:
+    squeezed = re.sub(r"[^a-z0-9]", "", value.lower())
+    return BadValue(f"{shown(value)} is not an adapter family. {suggestion(squeezed, known)}")
 
 
 def firmware(value: Any, of_family: str | None = None) -> Firmware:

@@ -15,7 +15,9 @@ from ..knowledge.advisories import Advisory
 from ..knowledge.base import Knowledge
 from ..knowledge.bulletins import Bulletin
 from ..knowledge.version_functions import Undecidable
+from ..model import vendors
 from ..model.context import HostContext
+from ..model.policy import DEFAULT_VENDORS
 from ..resources.firmware.bulletins import VF_CONDITION, is_exposed
 from .folding import advisory_ids
 
@@ -110,7 +112,9 @@ class _Question:
             yield {**answer, "remedy": remedies.get(card["device"])} if answer["state"] in WORST_FIRST[:2] else answer
         for address in facts["excluded"]:
             yield _answer(address, "unknown", "fabric_exclude leaves this function out.")
-        if not (facts["adapters"] or facts["excluded"]):
+        if not any(vendors.named(name).has_knowledge for name in host.get("vendors", DEFAULT_VENDORS)):
+            yield _answer(None, "unknown", "fabric_vendors leaves NVIDIA's cards out.")
+        elif not (facts["adapters"] or facts["excluded"]):
             is_unread = any(found["unknown"] for found in host["findings"])
             detail = "It is not known which cards the host has." if is_unread else "The host has no NVIDIA card."
             yield _answer(None, "unknown" if is_unread else "not affected", detail)
@@ -118,6 +122,10 @@ class _Question:
     def _of_card(self, facts: Facts, card: Adapter) -> DeviceAnswer:
         device, family, title = card["device"], card["family"], families.title(card["family"])
         listing = [one for one in self._bulletins if family in families_of(one)]
+        if not vendors.of(card).has_knowledge:
+            return _answer(
+                device, "not affected", f"The bulletin is NVIDIA's, and the card {vendors.of(card).title}'s."
+            )
         if not family:
             return _answer(device, "unknown", "The card's family is not known.")
         if not listing:

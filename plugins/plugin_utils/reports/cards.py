@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ...module_utils.model import families
 from ...module_utils.model.versions import numbers
+from ..model import vendors
 
 if TYPE_CHECKING:
     from ...module_utils.model.facts import Adapter, OtherDevice, PortStatus
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class Card(NamedTuple):
-    """`adapter` is None for another vendor's device."""
+    """`adapter` is None for a device that is not judged."""
 
     device: str
     model: str
@@ -27,6 +28,11 @@ class Card(NamedTuple):
     serial_number: str | None
     ports: str
     adapter: Adapter | None
+    vendor: str | None
+
+    @property
+    def board_id(self) -> str | None:
+        return vendors.board(self.adapter) if self.adapter else None
 
     @property
     def family(self) -> str | None:
@@ -53,6 +59,7 @@ def of_host(host: HostEntry) -> list[Card]:
         return Card(
             device, model, adapter["psid"] if adapter else None, wanted.get(device), firmware["stored"],
             firmware["running"], facts["serial_number"], ", ".join(ports), adapter,
+            vendors.of(adapter).name if adapter else facts.get("vendor"),
         )  # fmt: skip
 
     cards = []
@@ -67,7 +74,7 @@ def of_host(host: HostEntry) -> list[Card]:
 
 @dataclass
 class Version:
-    """The cards of one PSID that run a version. It is a `target` if policy or plan names it for any of them."""
+    """The cards of one board that run a version. It is a `target` if policy or plan names it for any of them."""
 
     cards: int = 0
     hosts: dict[str, None] = field(default_factory=dict)
@@ -75,12 +82,12 @@ class Version:
 
 
 def spread(fleet: Mapping[str, list[Card]]) -> dict[tuple[str, str], dict[str | None, Version]]:
-    """Map each PSID and model to its versions, the newest first. The boards with most versions lead."""
+    """Map each board ID and model to its versions, the newest first. The boards with most versions lead."""
     boards: dict[tuple[str, str], dict[str | None, Version]] = defaultdict(lambda: defaultdict(Version))
     for name, cards in fleet.items():
         for card in cards:
-            if card.psid and card.adapter and not card.adapter["virtual"]:
-                versions = boards[card.psid, card.model]
+            if card.board_id and card.adapter and not card.adapter["virtual"]:
+                versions = boards[card.board_id, card.model]
                 versions[card.running].cards += 1
                 versions[card.running].hosts[name] = None
                 if card.wanted and card.wanted != "auto":

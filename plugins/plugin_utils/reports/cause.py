@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from ...module_utils.model.selection import selects
+from ...module_utils.model.selection import selects, vendor_of
 from ...module_utils.model.versions import numbers
 from ..engine.rules import RULES
 from ..knowledge.advisories import full_name
 from ..model.context import card_of
+from ..model.policy import DEFAULT_VENDORS
 from ..model.variables import PREFIX
 from ..resources.registry import RESOURCES
 from .cards import by_device
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 UNREAD = "it could not be read"
 EXCLUDED = "the card is excluded"
+VENDOR_LEFT_OUT = "fabric_vendors leaves the card out"
 OUT_OF_SIGHT = "the card is passed through or in recovery"
 NOT_TESTED = "this run tested no traffic"
 OTHERS_LEFT_OUT = "the cards that it was compared with were left out"
@@ -131,6 +133,10 @@ class Cause:
         card = card_of(self._after.facts, device)
         if device in self._excluded:
             return EXCLUDED
+        was, named = card_of(self._before.facts, device), self._after.grounds.get("vendors", DEFAULT_VENDORS)
+        dropped = set(self._before.grounds.get("vendors", DEFAULT_VENDORS)).difference(named)
+        if vendor_of(was) in dropped if was else dropped and not device:
+            return VENDOR_LEFT_OUT
         if card and (card["recovery"] or card["passed_through"]):
             return OUT_OF_SIGHT
         is_blind = not self._blind.isdisjoint((None, device, found.device))

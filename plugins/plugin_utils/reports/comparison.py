@@ -97,7 +97,13 @@ class _Comparison:
             if value and old["values"].get(subject) not in (None, value):
                 yield Event("changed", subject, old["values"][subject], value), None
         if host["facts"] and old["cards"] is not None and old["cards"] != new["cards"]:
-            yield from _of_cards(old["cards"], new["cards"] or [], host["facts"])
+            before, after = old["cards"], new["cards"] or []
+            named = [set((one["values"].get(gist.VENDORS) or "").split(", ")) for one in (old, new)]
+            if named[0] != named[1]:  # a card that is judged in only one report has neither come nor gone
+                before, after = (
+                    [one for one in cards if one.vendor in named[0] & named[1]] for cards in (before, after)
+                )
+            yield from _of_cards(before, after, host["facts"])
         yield from self._of_findings(name, old["findings"], new["findings"])
 
     def _of_findings(self, name: str, before: list[Seen], after: list[Seen]) -> Iterator[Placed]:
@@ -159,7 +165,7 @@ def _of_cards(before: list[Board], after: list[Board], facts: Facts) -> Iterator
 def _of_card(old: Board, new: Board) -> Iterator[Placed]:
     if old.device != new.device:
         yield Event("moved", "card", old.device, new.device), new.device
-    values = [("PSID", old.psid, new.psid), ("firmware", old.running, new.running)]
+    values = [(new.id_name, old.psid, new.psid), ("firmware", old.running, new.running)]
     if new.stored != new.running:
         values.append(("stored firmware", old.stored, new.stored))
     for name, was, now in values:

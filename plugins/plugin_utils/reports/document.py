@@ -12,7 +12,7 @@ from ..checks.rules import JOURNAL_MISSING
 from ..engine import wanted
 from ..engine.judge import STATUSES, as_data, judge_fleet
 from ..model.findings import Finding
-from ..model.policy import Policy
+from ..model.policy import DEFAULT_VENDORS, Policy
 from ..parsing.ranges import natural
 from ..parsing.values import Share
 
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from ..model.report import Download, Draft, FailOn, FindingEntry, HostEntry, OutcomeState, Report
 
 SCHEMA: Final = 1
+_PASSING = ("compliant", "not_applicable")
 
 
 def host_entry(
@@ -51,6 +52,8 @@ def host_entry(
         "waivers": list(policy.waivers),
         "severities": policy.severity,
     }
+    if policy.vendors != DEFAULT_VENDORS:
+        entry["vendors"] = list(policy.vendors)
     if policy.peers:
         entry["peers"] = policy.peers
     return entry
@@ -126,7 +129,7 @@ def _offends(host: HostEntry, mode: str, fail_on: FailOn, unreachable_is_tolerat
     if mode in ("rollback", "release"):
         is_left = outcome in ("deferred", "not-begun") and not only_waits
         return not host["facts"] or is_left or any(step["blocked"] for step in host["plan"])
-    if only_waits and host["facts"] and "predicted" in host and host["predicted"]["status"] == "compliant":
+    if only_waits and host["facts"] and "predicted" in host and host["predicted"]["status"] in _PASSING:
         return False
     if mode == "verify" and host["facts"]:  # the audit's findings are there to explain a failure, and cause none
         own = [found for found in host["findings"] if _is_of_traffic(found) and not found["waived"]]

@@ -6,7 +6,8 @@ import json
 from typing import TYPE_CHECKING, NamedTuple, TypedDict
 
 from ...module_utils.model.addresses import is_assigned
-from ..model import samples
+from ..model import samples, vendors
+from ..model.policy import DEFAULT_VENDORS
 from .cards import format_driver
 from .folding import label
 
@@ -17,7 +18,8 @@ if TYPE_CHECKING:
     from ..knowledge.provenance import KnowledgeAge
     from ..model.report import HostEntry, Label, MergedRun
 
-_GROUNDS = ("facts", "criteria", "wanted", "picks", "has_policy")
+VENDORS = "fabric_vendors"
+_GROUNDS = ("facts", "criteria", "wanted", "picks", "has_policy", "vendors")
 
 
 class Seen(NamedTuple):
@@ -33,15 +35,22 @@ class Seen(NamedTuple):
 
 
 class Board(NamedTuple):
+    """`psid` is any vendor's board ID. `vendor` is None for a card that was not judged."""
+
     device: str
     serial: str | None
     guid: str | None
     psid: str | None
     running: str | None
     stored: str | None
+    vendor: str | None = None
+
+    @property
+    def id_name(self) -> str:
+        return "board" if self.vendor and not vendors.named(self.vendor).has_psid else "PSID"
 
     def __str__(self) -> str:
-        known = (("PSID", self.psid), ("serial", self.serial), ("GUID", None if self.serial else self.guid))
+        known = ((self.id_name, self.psid), ("serial", self.serial), ("GUID", None if self.serial else self.guid))
         return ", ".join(f"{name} {value}" for name, value in known if value) or "unidentified"
 
 
@@ -82,24 +91,25 @@ def outline(host: HostEntry) -> Gist:
         for one in host["findings"]
     ]  # fmt: skip
     values: dict[str, str | None] = {"status": host["status"]}
+    values[VENDORS] = ", ".join(sorted(host.get("vendors", DEFAULT_VENDORS)))
     if not facts:
         return {"values": values, "findings": findings, "cards": None, "grounds": None, "samples": []}
     driver = facts["driver"]
     values.update(driver=format_driver(driver["loaded_stack"], driver["loaded"]), kernel=facts["system"]["kernel"])
     # A VF's GUID is given to it, and can change.
     cards = [
-        _board(card, card["pfs"][0]["node_guid"] if card["pfs"] and not card["virtual"] else None, card["psid"])
+        _board(card, card["pfs"][0]["node_guid"] if card["pfs"] and not card["virtual"] else None, card)
         for card in facts["adapters"]
     ]
     cards += [_board(other, other["node_guid"], None) for other in facts["other_devices"] if not other["software"]]
     return {"values": values, "findings": findings, "cards": cards, "grounds": None, "samples": []}
 
 
-def _board(card: Adapter | OtherDevice, guid: str | None, psid: str | None) -> Board:
+def _board(card: Adapter | OtherDevice, guid: str | None, adapter: Adapter | None) -> Board:
     running, stored = card["firmware"]["running"], card["firmware"]["stored"]
-    return Board(
-        card["device"] or "", card["serial_number"], guid if is_assigned(guid) else None, psid, running, stored
-    )
+    board, vendor = (vendors.board(adapter), vendors.of(adapter).name) if adapter else (None, None)
+    guid = guid if is_assigned(guid) else None
+    return Board(card["device"] or "", card["serial_number"], guid, board, running, stored, vendor)
 
 
 def revived(gist: Gist) -> Gist:

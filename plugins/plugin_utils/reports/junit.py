@@ -8,6 +8,7 @@ from functools import lru_cache
 from html import escape
 from typing import TYPE_CHECKING
 
+from ..model.context import has_hardware
 from ..parsing.text import printable
 from .document import outcome_state
 from .folding import label
@@ -56,7 +57,8 @@ def _test_case(name: str, host: HostEntry, result: str | None, mode: str) -> str
         message = _text(failure(host, mode))
         body = f'<{result} type="{_text(host["status"])}" message="{message}">{details}</{result}>'
     else:
-        body = '<skipped message="no RDMA hardware"/>' if result else ""
+        why = "its cards are not judged" if host["facts"] and has_hardware(host["facts"]) else "no RDMA hardware"
+        body = f'<skipped message="{why}"/>' if result else ""
         body += f"<system-out>{details}</system-out>" if details else ""
     return f'  <testcase classname="rdma.fabric" name="{_text(name)}" time="0">{body}</testcase>'
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 # Characters to a section. There are at most eleven, with seven of consequences, and GitHub takes 65,536 in a comment.
 _SECTION_SIZE, _FINDINGS_SIZE, _CONSEQUENCES_SIZE, _LONGEST_TEXT = 3_000, 20_000, 1_500, 500
-_COST_SIZE = 1_000  # for each of two further sections
+_COST_SIZE = 1_000  # for each of three further sections
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "`": "&#96;"})
 _MARKUP = re.compile(r"[\\*\[\]{}|~$]|(?<![^\W_])_|_(?![^\W_])")
 # What a forge makes a link, a mention or an emoji of, even when it is escaped. Only code is left alone.
@@ -37,6 +37,7 @@ def render(view: View) -> str:
         "",
         _text(f"As of {report['generated']}{view.of_run}. {view.knowledge}"),
         *(["", _text(view.older_hosts)] if view.older_hosts else []),
+        *_section("Cards that were not judged", map(_text, view.unjudged), _COST_SIZE),
         *_section(_text(f"Warning: {DROPPED}"), map(_text, view.dropped)),
         *_answers(view),
         *_section("Findings", (_finding(one) for one in view.findings if _counts(one)), _FINDINGS_SIZE),
@@ -123,9 +124,10 @@ def _answers(view: View) -> Iterator[str]:
 
 
 def _spread(view: View) -> Iterator[str]:
-    for (psid, model), versions in view.spread.items():
+    psids = {card.psid for cards in view.cards.values() for card in cards}
+    for (board, model), versions in view.spread.items():
         parts = (
             f"{name or 'unread'}{' (target)' if version.target else ''} on {counted(version.cards, 'card')}"
             for name, version in versions.items()
         )
-        yield _text(f"{model}, PSID {psid}: {', '.join(parts)}")
+        yield _text(f"{model}, {'PSID' if board in psids else 'board'} {board}: {', '.join(parts)}")

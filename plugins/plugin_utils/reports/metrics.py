@@ -68,6 +68,14 @@ def _gauges(view: View) -> Iterator[Iterator[str]]:
         for card in of_host
     )
     yield _gauge("card_info", "A card and its firmware.", "host device family psid running stored wanted", cards)
+    boards = (
+        ((name, card.device, card.vendor, card.board_id), int(bool(card.adapter)))
+        for name, of_host in view.cards.items()
+        for card in of_host
+    )
+    yield _gauge(
+        "card_judged", "1 for a card that is judged, 0 for one that is not.", "host device vendor board_id", boards
+    )
     events: Counter[tuple[str, ...]] = Counter()
     for event in news.events(report):
         if event["subject"] == "card":

@@ -25,6 +25,7 @@ _COLUMNS = (
     *("firmware_running", "firmware_stored", "firmware_wanted", "ports", "driver_loaded", "driver_installed", "kernel"),
     *("errors", "unknowns", "warnings", "waived"),
     *("advisories", "exposed", "answer"),
+    *("vendor", "board_id"),
 )
 _LABELS = ("error", "unknown", "warning", "waived")
 # In many locales a spreadsheet starts a cell after a semicolon too.
@@ -63,9 +64,10 @@ def _rows(name: str, host: HostEntry, cards: list[Card], answers: list[Answer]) 
             *software,
             *findings(card.device),
             *_security(name, host, card.device, answers),
+            *map(_cell, (card.vendor, card.board_id)),
         ]
     if not cards:
-        yield [*head, *[""] * 9, *software, *findings(None), *_security(name, host, None, answers)]
+        yield [*head, *[""] * 9, *software, *findings(None), *_security(name, host, None, answers), "", ""]
 
 
 def _security(name: str, host: HostEntry, device: str | None, answers: list[Answer]) -> Iterator[str]:

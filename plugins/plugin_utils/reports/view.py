@@ -40,6 +40,14 @@ class View:
         return {name: of_host(host) for name, host in self.hosts.items()}
 
     @cached_property
+    def unjudged(self) -> list[str]:
+        if not any(host["facts"] and host["facts"]["other_devices"] for host in self.hosts.values()):
+            return []
+        from . import unjudged
+
+        return unjudged.sentences(self.hosts)
+
+    @cached_property
     def spread(self) -> dict[tuple[str, str], dict[str | None, Version]]:
         return spread(self.cards)
 

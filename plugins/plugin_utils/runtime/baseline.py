@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from ...module_utils.base.errors import FabricError
 from ...module_utils.base.files import replace_file
 from ..engine.baseline import drafting, policy_file
+from ..model import vendors
 from ..model.context import HostContext
 from ..parsing.entries import at
 from ..parsing.ranges import fold
@@ -63,7 +64,11 @@ def _contexts(run: Run) -> list[HostContext]:
         )
     contexts = [run.context(name, seen.facts, seen.local) for name, seen in observations.items() if seen.facts]
     if not any(host.facts["adapters"] for host in contexts):
-        raise FabricError("No baseline was written, since none of these hosts has an NVIDIA adapter. Check --limit.")
+        named = dict.fromkeys(vendors.named(name).title for host in contexts for name in host.policy.vendors)
+        raise FabricError(
+            f"No baseline was written, since none of these hosts has a card of {' or '.join(named) or 'any vendor'}. "
+            "Check --limit, and fabric_vendors."
+        )
     return contexts
 
 

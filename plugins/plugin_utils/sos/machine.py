@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from ...module_utils import gather
 from ...module_utils.base.errors import Unreadable
 from ...module_utils.base.machine import Machine, Output
+from ...module_utils.model import makers
 from ...module_utils.model.versions import format_firmware
 from ...module_utils.tools import kernel_log, vendor
 from . import health, logs, network, pci, rdma, software
@@ -26,6 +27,8 @@ _WHOLE_OUTPUTS = {
     "ibv_devices": ("ibv_devices",),
     "ibv_devinfo": ("ibv_devinfo_-v", "ibv_devinfo"),
 }
+# Where ethtool -i has the version that is judged. Broadcom's first one is that of a component.
+_RELEASE = {"broadcom": r"^firmware-version: \S+/pkg (\S+)", "intel": r"^firmware-version: (\S+) 0x"}
 _SINGLE_FILES = {"cpu": "/proc/cpuinfo", "cmdline": "/proc/cmdline", "mounts": "/proc/mounts"}
 
 
@@ -123,6 +126,10 @@ class SosMachine(Machine):
         for adapter in facts["adapters"]:
             told = "".join(one.driver for one in self._interfaces if one.function in adapter["functions"])
             firmware = adapter["firmware"]
+            if maker := makers.MAKERS.get(adapter["vendor"]):
+                named = maker.parse(first(_RELEASE[maker.name], told) or "")
+                firmware["running"] = firmware["running"] or (str(named) if named else None)
+                continue
             firmware["running"] = firmware["running"] or format_firmware(first(r"^firmware-version: (\S+)", told))
             adapter["psid"] = adapter["psid"] or first(r"^firmware-version: \S+ \((\w+)\)", told)
         for subject, what in self._uncollected(facts):

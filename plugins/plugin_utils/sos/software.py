@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from ...module_utils.base.errors import Unreadable
 from ...module_utils.facts.driver import DRIVER_CONTAINER, FIRST_DOCA_ONLY_LINE, vendor_version
+from ...module_utils.model.makers import MAKERS
 from ...module_utils.model.versions import numbers
 from ...module_utils.tools.kernel_log import reaches_back_to_boot
 from .archive import Report
@@ -71,9 +72,21 @@ def describe_modules(tree: Tree, report: Report, interfaces: Sequence[Interface]
         tree.put(f"/sys/module/{module}", version=version)
     for name in report.names(r"sys/module/mlx\w+/\w+"):
         tree.files[f"/{name}"] = (report.text(name) or "").encode()
+    for maker in MAKERS.values():
+        _describe_module(tree, report, maker.driver, interfaces)
     if DRIVER_CONTAINER in (report.text("proc/mounts") or report.output("mount_-l")):
         tree.enter(f"{DRIVER_CONTAINER}/lib")
     return bool(versions or report.names(r"sys/module/\w+/version"))
+
+
+def _describe_module(tree: Tree, report: Report, name: str, interfaces: Sequence[Interface]) -> None:
+    """Only /proc/modules has the taint. For the kernel's own module, ethtool gives the kernel's release."""
+    line = re.search(rf"^{name} .*?(?:\((\w+)\))?$", report.text("proc/modules") or "", re.MULTILINE)
+    if line:
+        tree.files[f"/sys/module/{name}/taint"] = (line[1] or "").encode()
+    if line and "O" in (line[1] or ""):
+        told = (field("version", one.driver) for one in interfaces if field("driver", one.driver) == name)
+        tree.put(f"/sys/module/{name}", version=next(told, None))
 
 
 def describe_kernel(tree: Tree, report: Report, functions: Iterable[Function], log: str) -> None:

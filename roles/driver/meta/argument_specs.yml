@@ -13,6 +13,13 @@ argument_specs:
         description:
           - The driver stack and version. See C(docs/drivers.md).
         type: dict
+      fabric_vendors:
+        description:
+          - 'The vendors whose cards are judged and changed: C(nvidia), C(broadcom), C(intel).
+            See C(docs/vendors.md).'
+          - By default C(["nvidia"]).
+        type: list
+        elements: raw
       fabric_matrix:
         description:
           - 'The site''s own matrix rows: a list, or YAML or CSV files. See C(docs/policy.md).'

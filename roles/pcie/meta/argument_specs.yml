@@ -14,6 +14,13 @@ argument_specs:
           - 'PCIe settings: read request size and ACS, by selector. See C(docs/pcie.md).'
           - A list, or one entry alone. Variables named C(fabric_pcie__SUFFIX) add to it.
         type: raw
+      fabric_vendors:
+        description:
+          - 'The vendors whose cards are judged and changed: C(nvidia), C(broadcom), C(intel).
+            See C(docs/vendors.md).'
+          - By default C(["nvidia"]).
+        type: list
+        elements: raw
       fabric_matrix:
         description:
           - 'The site''s own matrix rows: a list, or YAML or CSV files. See C(docs/policy.md).'

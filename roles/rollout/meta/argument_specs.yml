@@ -61,6 +61,13 @@ argument_specs:
         description:
           - The site's own thresholds of link health. See C(docs/health.md).
         type: dict
+      fabric_vendors:
+        description:
+          - 'The vendors whose cards are judged and changed: C(nvidia), C(broadcom), C(intel).
+            See C(docs/vendors.md).'
+          - By default C(["nvidia"]).
+        type: list
+        elements: raw
       fabric_matrix:
         description:
           - 'The site''s own matrix rows: a list, or YAML or CSV files. See C(docs/policy.md).'

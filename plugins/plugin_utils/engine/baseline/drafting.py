@@ -6,14 +6,18 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from ...model import boards
+from ...model import boards, unjudged
 from ...model.context import HostContext
+from ...model.policy import DEFAULT_VENDORS, VENDORS
 from ...model.proposals import Proposal, Topic
 from ...model.resource import Resource
 from ...model.variables import BadPolicy, Given
+from ...parsing.ranges import fold
 from ...resources.registry import RESOURCES
 from ..judge import findings_of, founded
 from ..policy import read_policy
+
+_VENDORS = Topic(VENDORS, "The vendors whose cards are judged and changed.", lambda _hosts, _boards: ())
 
 
 @dataclass(frozen=True)
@@ -37,8 +41,10 @@ class Draft:
 def draft(contexts: Sequence[HostContext]) -> Draft:
     models = boards.of(contexts)
     topics = [(resource, topic) for resource in RESOURCES for topic in resource.baseline_topics()]
-    sections = {}
-    policy: dict[str, object] = {}
+    named = list(dict.fromkeys(vendor for host in contexts for vendor in host.policy.vendors))
+    policy: dict[str, object] = {VENDORS.name: named}
+    stated = None if tuple(named) == DEFAULT_VENDORS else named
+    sections = {_VENDORS: [Statement(stated, _on_vendors(contexts, named), holds=bool(stated))]}
     for resource, topic in topics:
         trial = _Trial(resource, topic, policy, contexts)
         statements = sections[topic] = [trial.settle(proposal) for proposal in topic.propose(contexts, models)]
@@ -50,6 +56,17 @@ def draft(contexts: Sequence[HostContext]) -> Draft:
         for rule in {found.rule for found in findings_of(host) if found.severity != "info" and not found.waived}:
             findings[rule].append(host.name)
     return Draft([host.name for host in contexts], sections, dict(sorted(findings.items())))
+
+
+def _on_vendors(contexts: Sequence[HostContext], named: Sequence[str]) -> str:
+    """Name the cards of which the baseline says nothing."""
+    hosts: dict[str, dict[str, None]] = defaultdict(dict)
+    for host in contexts:
+        for other in filter(unjudged.is_a_card, host.facts["other_devices"]):
+            if unjudged.vendor_of(other):
+                hosts[f"{unjudged.cards(other)} on {{}}. {unjudged.remedy(other, named)}"][host.name] = None
+    left_out = [f"It leaves out {text.format(fold(names, 60))}" for text, names in hosts.items()]
+    return " ".join([*left_out, "Then take a new baseline."] if left_out else [])
 
 
 def _under(variables: Given, contexts: Sequence[HostContext]) -> list[HostContext]:

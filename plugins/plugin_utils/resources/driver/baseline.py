@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from ....module_utils.model.versions import parse_driver
 from ....module_utils.resources.driver.history import format_stack
+from ...model import vendors
 from ...model.boards import Board
 from ...model.context import HostContext
 from ...model.proposals import Proposal, Topic, about, spread
@@ -13,7 +14,9 @@ from . import policy
 
 
 def _propose(contexts: Sequence[HostContext], _boards: Sequence[Board]) -> Iterator[Proposal]:
-    drivers = {context.name: context.facts["driver"] for context in contexts if context.facts["adapters"]}
+    drivers = {host.name: host.facts["driver"] for host in contexts if vendors.with_stack(host.facts["adapters"])}
+    if not drivers:
+        return
     note = about(
         "The driver", spread((host, format_stack(one["stack"], one["installed"])) for host, one in drivers.items())
     )

@@ -8,6 +8,7 @@ from ....module_utils.model.versions import parse_driver
 from ....module_utils.resources.driver import history, next_boot
 from ....module_utils.resources.driver.next_boot import Flaw
 from ...checks.unread import unread
+from ...model import vendors
 from ...model.context import HostContext
 from ...model.findings import Finding
 from . import rules
@@ -32,7 +33,10 @@ def uses_the_driver(host: HostContext) -> bool:
     """Soft-RoCE runs on the stack's RDMA core too, so it counts where the stack is loaded."""
     facts = host.facts
     has_soft_roce = any(other["software"] for other in facts["other_devices"])
-    return bool(facts["adapters"] or (has_soft_roce and facts["driver"]["loaded_stack"] and not facts["excluded"]))
+    return bool(
+        vendors.with_stack(facts["adapters"])
+        or (has_soft_roce and facts["driver"]["loaded_stack"] and not facts["excluded"])
+    )
 
 
 def flaws(host: HostContext) -> list[Flaw]:

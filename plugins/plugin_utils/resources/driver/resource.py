@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
+from ....module_utils.model.selection import DEFAULT_VENDOR
 from ...model import history
 from ...model.findings import rules_in
 from ...model.resource import ManagedResource, Needs
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 
 class Driver(ManagedResource):
     name = "driver"
+    vendor = DEFAULT_VENDOR
     variables = (VARIABLE,)
     rules = rules_in(rules)
     baseline_facts = undo_facts = ("driver_files",)

@@ -11,6 +11,7 @@ from ....module_utils.model.selection import selects
 from ...checks.hardware import is_active, port_name
 from ...checks.rules import PORT_DOWN
 from ...checks.unread import undecided, unread
+from ...model import vendors
 from ...model.context import HostContext
 from ...model.findings import Finding
 from ...parsing.selectors import Selector, Undecided, choose, describe
@@ -18,9 +19,10 @@ from . import rules
 from .policy import Expectation, entries
 
 if TYPE_CHECKING:
-    from ....module_utils.model.facts import Adapter, Port
+    from ....module_utils.model.facts import Adapter, OtherDevice, OtherPort, Port
 
 _MISSING = "Look for a card that has fallen off the bus, and reseat it; or correct fabric_expect."
+_CABLES = "Check the cables, the transceivers, the switch ports and the subnet manager."
 _SURPLUS = "Correct fabric_expect, or name the further card in fabric_exclude."
 
 
@@ -38,7 +40,7 @@ def _ports(selector: Selector, adapter: Adapter) -> list[Port]:
     return [port for port in adapter["ports"] if port["function"] in functions and _same_layer(selector, port)]
 
 
-def _same_layer(selector: Selector, port: Port) -> bool:
+def _same_layer(selector: Selector, port: OtherPort) -> bool:
     return selector.get("link_layer") in (None, port["link_layer"])
 
 
@@ -58,25 +60,60 @@ def _counts(host: HostContext, expectation: Expectation) -> Iterator[Finding]:
         yield from (undecided("fabric_expect", adapter["device"], problem) for adapter in doubtful)
         return
     strangers = _unexpected(host) if expectation.selector and len(picked) < (wanted or 1) else []
+    left_out = _left_out(host, expectation)
     if wanted is not None and wanted != len(picked):
+        missing = f"{_not_counted(host, left_out)} {_MISSING}".strip()
         yield rules.ADAPTER_COUNT.finding(
             None,
             f"The host should have {wanted} card(s){scope}, and has {len(picked)}.",
-            _replaced(strangers) or (_MISSING if len(picked) < wanted else _SURPLUS),
+            _replaced(strangers) or (missing if len(picked) < wanted else _SURPLUS),
             expected=wanted,
             actual=len(picked),
         )
-    if lacking > sum(port["state"] is None for port in ports):  # an unread state has a finding of its own
-        idle = ", ".join(f"{port_name(port)} {port['state'] or 'unreadable'}" for port in ports if not is_active(port))
-        yield PORT_DOWN.finding(
+    if lacking <= sum(port["state"] is None for port in ports):  # an unread state has a finding of its own
+        return
+    should = f"The host should have {expectation.active_ports} active port(s){scope}"
+    uncounted = [one for one in left_out for port in one["ports"] if is_active(port)]
+    if uncounted and lacking > len(ports) - active:  # no cable would mend that
+        found = rules.PORTS_NOT_COUNTED.finding(
             None,
-            f"The host should have {expectation.active_ports} active port(s){scope}, and has {active}.",
-            _replaced(strangers) or "Check the cables, the transceivers, the switch ports and the subnet manager.",
+            f"{should}. It has {active} on cards that are judged, and {len(uncounted)} on cards that are not.",
+            f"{_not_counted(host, uncounted)} If other cards are meant, look for one that has fallen off the bus.",
             expected=expectation.active_ports,
-            actual=f"{active} ({idle})" if idle else active,
-            severity="error",
-            source="fabric_expect",
+            actual=active,
         )
+        yield replace(found, formerly=PORT_DOWN.name)
+        return
+    idle = ", ".join(f"{port_name(port)} {port['state'] or 'unreadable'}" for port in ports if not is_active(port))
+    yield PORT_DOWN.finding(
+        None,
+        f"{should}, and has {active}.",
+        _replaced(strangers) or f"{_CABLES} {_not_counted(host, uncounted)}".strip(),
+        expected=expectation.active_ports,
+        actual=f"{active} ({idle})" if idle else active,
+        severity="error",
+        source="fabric_expect",
+    )
+
+
+def _left_out(host: HostContext, expectation: Expectation) -> list[OtherDevice]:
+    """Return the RDMA devices of unjudged cards that the entry might count if they were judged."""
+    selector = expectation.selector
+    return [
+        other
+        for other in host.facts["other_devices"]
+        if not (other["software"] or expectation.vendor) and any(_same_layer(selector, port) for port in other["ports"])
+    ]
+
+
+def _not_counted(host: HostContext, others: list[OtherDevice]) -> str:
+    if not others:
+        return ""
+    from ...model import unjudged
+
+    cards = filter(unjudged.is_a_card, others)
+    remedies = {unjudged.cards(one): unjudged.remedy(one, host.policy.vendors) for one in cards}
+    return " ".join(f"fabric_expect does not count {name}. {remedy}" for name, remedy in remedies.items())
 
 
 def _unexpected(host: HostContext) -> list[Adapter]:
@@ -88,7 +125,7 @@ def _unexpected(host: HostContext) -> list[Adapter]:
 def _replaced(strangers: list[Adapter]) -> str | None:
     if not strangers:
         return None
-    boards = sorted({f"{families.title(card['family'])} with PSID {card['psid'] or 'unknown'}" for card in strangers})
+    boards = sorted({f"{families.title(card['family'])} with {vendors.board_label(card)}" for card in strangers})
     return (
         f"The host has a card that no entry names: {', '.join(boards)}. If it is a replacement, correct fabric_expect."
     )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from ....module_utils.model.versions import parse_firmware
+from ...model import vendors
 from ...model.boards import Board
 from ...model.context import HostContext
 from ...model.proposals import Proposal, Topic, about, spread
@@ -13,7 +13,7 @@ from . import policy, rules
 
 def _propose(_cases: Sequence[HostContext], boards: Sequence[Board]) -> Iterator[Proposal]:
     for board in boards:
-        running = [(host, parse_firmware(card["firmware"]["running"])) for host, card in board.cards]
+        running = [(host, vendors.version(card, card["firmware"]["running"])) for host, card in board.cards]
         versions = {version for _host, version in running if version}
         note = f"{board}. {about('The firmware', spread(running))}"
         if versions:

@@ -12,17 +12,19 @@ from ....module_utils.model import families
 from ....module_utils.model.versions import Firmware, parse_firmware
 from ....module_utils.tools.mst_names import FLINT
 from ...checks.unread import undecided, unread
+from ...model import vendors
 from ...model.advice import Activate, Flash
 from ...model.context import HostContext
 from ...model.findings import Finding
 from ...parsing.selectors import Undecided, choose, describe
 from . import matrix, rules
-from .policy import entries
+from .policy import FirmwareEntry, entries
 from .remedies import flash
 
 if TYPE_CHECKING:
     from ....module_utils.model.facts import Adapter
     from ...knowledge.added_bulletins import UnreadRow
+    from ...parsing.values import Version
 
 
 _SOURCES = ("devlink", FLINT)
@@ -37,14 +39,16 @@ def check(host: HostContext) -> Iterator[Finding]:
         yield from _outside_policy(host, adapter)
         yield from _changed_psid(adapter)
         yield from (row_unread(adapter, row) for row in host.knowledge.unread if adapter["family"] in row.families)
-        running = parse_firmware(adapter["firmware"]["running"])
+        running = vendors.version(adapter, adapter["firmware"]["running"])
         if running:
             yield from (_advised(host, adapter, running, found) for found in of_version(host, adapter, running))
             yield from _pending(host, adapter)
 
 
 def autoupdate(host: HostContext) -> Iterator[Finding]:
-    if host.facts["driver"]["flashes_at_boot"] and any(not card["virtual"] for card in host.adapters):
+    if host.facts["driver"]["flashes_at_boot"] and any(
+        not card["virtual"] for card in vendors.with_stack(host.adapters)
+    ):
         yield rules.FIRMWARE_AUTOUPDATE.finding(
             None,
             "The vendor's updater runs at each boot, and flashes any card for which it has a newer image.",
@@ -52,9 +56,14 @@ def autoupdate(host: HostContext) -> Iterator[Finding]:
         )
 
 
-def of_version(host: HostContext, adapter: Adapter, version: Firmware) -> Iterator[Finding]:
+def of_version(host: HostContext, adapter: Adapter, version: Version) -> Iterator[Finding]:
     """Judge a card as if it ran this version, which is also how the planner tries a target."""
     yield from _policy(host, adapter, version)
+    if not isinstance(version, Firmware):
+        from . import card_matrix
+
+        yield from card_matrix.check(host, adapter, version)
+        return
     yield from matrix.check(host, adapter, version)
     if exposures := host.knowledge.exposures_of(adapter, version):
         from . import bulletins
@@ -62,20 +71,20 @@ def of_version(host: HostContext, adapter: Adapter, version: Firmware) -> Iterat
         yield from bulletins.findings(host, adapter, version, exposures)
 
 
-def _advised(host: HostContext, adapter: Adapter, running: Firmware, found: Finding) -> Finding:
+def _advised(host: HostContext, adapter: Adapter, running: Version, found: Finding) -> Finding:
     """Attach what the engine needs to settle on one version for the card."""
     is_too_new = found.rule == rules.FIRMWARE_DRIVER_MISMATCH.name and found.cure == "driver"
     if not (found.cure == "firmware" or is_too_new):
         return found
 
-    def cures(planned: HostContext, version: Firmware) -> bool:
+    def cures(planned: HostContext, version: Version) -> bool:
         left = (one for one in of_version(planned, adapter, version) if is_too_new or one.cure == "firmware")
         return not any((one.rule, one.advisory) == (found.rule, found.advisory) for one in left)
 
     pin = None
     with suppress(Undecided):  # a finding says so
         entry = choose(entries(host.policy), adapter)
-        pin = entry.version if entry and entry.version and entry.version.major == running.major else None
+        pin = entry.version if entry and entry.version and is_numbered_for(entry, adapter, running) else None
     nearest = _nearest_cure(host, adapter, running, found)
     otherwise = matrix.UPDATE_THE_DRIVER if is_too_new else None
     from .target import propose
@@ -84,34 +93,38 @@ def _advised(host: HostContext, adapter: Adapter, running: Firmware, found: Find
     return replace(found, advice=Flash("firmware", nearest, pin, cures, partial(flash, adapter), best, otherwise))
 
 
-def _nearest_cure(host: HostContext, adapter: Adapter, running: Firmware, found: Finding) -> Firmware | None:
+def _nearest_cure(host: HostContext, adapter: Adapter, running: Version, found: Finding) -> Version | None:
+    expected = (found.expected or "").removesuffix(" or later")
+    if not isinstance(running, Firmware):
+        return vendors.version(adapter, expected)
     for exposure in host.knowledge.exposures_of(adapter, running):
         if exposure.bulletin.advisories[0] == found.advisory:
             return exposure.full_fix
-    return parse_firmware((found.expected or "").removesuffix(" or later").replace("xx", str(running.major)))
+    return parse_firmware(expected.replace("xx", str(running.major)))
 
 
 def _outside_policy(host: HostContext, adapter: Adapter) -> Iterator[Finding]:
     with suppress(Undecided):  # a finding says so
         if entries(host.policy) and not choose(entries(host.policy), adapter):
-            board = f" with PSID {adapter['psid']}" if adapter["psid"] else ""
+            board = f" with {vendors.board_label(adapter)}" if vendors.board(adapter) else ""
+            traits = vendors.of(adapter)
+            own = "" if traits.has_knowledge else f" with vendor: {traits.name}"
             found = rules.ADAPTER_OUTSIDE_POLICY.finding(
                 adapter["device"],
                 f"No entry of fabric_firmware picks the {families.title(adapter['family'])}{board}.",
-                "Give it an entry, or name it in fabric_exclude. Until then no run changes its firmware.",
+                f"Give it an entry{own}, or name it in fabric_exclude. Until then no run changes its firmware.",
                 actual=adapter["firmware"]["running"],
             )
             yield replace(found, unknown=_escapes_policy(host, adapter))
 
 
 def _escapes_policy(host: HostContext, adapter: Adapter) -> bool:
-    """Tell whether the policy judges no card of the host, although it has a version for this family under another PSID.
-
-    A version's first number is its family's.
-    """
-    running, all_entries = parse_firmware(adapter["firmware"]["running"]), entries(host.policy)
-    wanted = (entry.version or entry.minimum for entry in all_entries if "psid" in entry.selector)
-    is_meant = running and any(version and version.major == running.major for version in wanted)
+    """Tell whether the policy judges no card of the host, but has a version for this family on another board."""
+    running, all_entries = vendors.version(adapter, adapter["firmware"]["running"]), entries(host.policy)
+    by_board = (entry for entry in all_entries if "psid" in entry.selector or "board_id" in entry.selector)
+    kin = (entry for entry in by_board if entry.selector.get("family") in (None, adapter["family"]))
+    wanted = (entry.version or entry.minimum for entry in kin)
+    is_meant = running and any(version and vendors.are_comparable(version, running) for version in wanted)
     return bool(is_meant) and not any(choose(all_entries, card) for card in host.adapters)
 
 
@@ -140,7 +153,7 @@ def _changed_psid(adapter: Adapter) -> Iterator[Finding]:
 
 def _readable(host: HostContext, adapter: Adapter) -> Iterator[Finding]:
     needed = {"running firmware": adapter["firmware"]["running"]}
-    if not adapter["virtual"]:
+    if not adapter["virtual"] and vendors.of(adapter).tells_stored:
         needed.update({"stored firmware": adapter["firmware"]["stored"], "PSID": adapter["psid"]})
     missing = [name for name, value in needed.items() if not value]
     if missing:
@@ -151,13 +164,14 @@ def _readable(host: HostContext, adapter: Adapter) -> Iterator[Finding]:
 
 def _pending(host: HostContext, adapter: Adapter) -> Iterator[Finding]:
     running, stored = adapter["firmware"]["running"], adapter["firmware"]["stored"]
-    if stored and stored != running:
+    if vendors.is_pending(adapter):
         from ....module_utils.vendors.nvidia import pending
 
         activation = pending.activation(host.journal, adapter, host.system, stored)
+        waiting = stored if stored != running else "another image of that version"
         yield rules.FIRMWARE_PENDING.finding(
             adapter["device"],
-            f"{families.title(adapter['family'])} runs {running}, and has {stored} stored for its next start.",
+            f"{families.title(adapter['family'])} runs {running}, and has {waiting} stored for its next start.",
             activation.reason,
             expected=stored,
             actual=running,
@@ -165,22 +179,41 @@ def _pending(host: HostContext, adapter: Adapter) -> Iterator[Finding]:
         )
 
 
-def _policy(host: HostContext, adapter: Adapter, running: Firmware) -> Iterator[Finding]:
+def is_numbered_for(entry: FirmwareEntry, adapter: Adapter, running: Version) -> bool:
+    """Tell whether an entry's version or minimum can be held against the card's."""
+    wanted = entry.version or entry.minimum
+    if not (wanted and vendors.are_comparable(wanted, running)):
+        return False
+    if isinstance(wanted, Firmware):
+        return True
+    from . import card_matrix
+
+    return not card_matrix.is_for_another_family(entry.selector, adapter, wanted)
+
+
+def _policy(host: HostContext, adapter: Adapter, running: Version) -> Iterator[Finding]:
     try:
         entry = choose(entries(host.policy), adapter)
     except Undecided as problem:
         yield undecided("fabric_firmware", adapter["device"], problem)
         return
     wanted = entry and (entry.version or entry.minimum)
+    if entry and not (wanted or vendors.of(adapter).has_knowledge):
+        from . import card_matrix
+
+        yield from card_matrix.unguided(host, adapter)
     if not entry or not wanted:
         return
     title = families.title(adapter["family"])
     expected = str(wanted) if entry.version else f"{wanted} or later"
-    if wanted.major != running.major:
+    if not is_numbered_for(entry, adapter, running):
+        has_psid = vendors.of(adapter).has_psid
+        key = "PSID" if has_psid else "board_id"
+        misfit = "is for another family" if has_psid else f"is numbered unlike its {running}"
         yield rules.FIRMWARE_POLICY.finding(
             adapter["device"],
-            f"The entry for {describe(entry.selector)} asks {title} to run {wanted}, which is for another family.",
-            "Narrow that entry of fabric_firmware with a family or PSID, or correct its version.",
+            f"The entry for {describe(entry.selector)} asks {title} to run {wanted}, which {misfit}.",
+            f"Narrow that entry of fabric_firmware with a family or {key}, or correct its version.",
             expected=expected,
             actual=running,
             cure="none-known",

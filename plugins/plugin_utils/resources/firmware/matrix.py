@@ -19,11 +19,21 @@ from .remedies import flash
 if TYPE_CHECKING:
     from ....module_utils.model.facts import Adapter
     from ...knowledge.grades import Cure, Severity
+    from ...parsing.values import Version
 
 UPDATE_THE_DRIVER = "Update the driver, or accept the pair with a row in fabric_matrix."
 
 
-def pairing_of(host: HostContext, adapter: Adapter, running: Firmware) -> Pairing:
+def pairing_of(host: HostContext, adapter: Adapter, running: Version) -> Pairing:
+    """Of another vendor's card, it tells only a doubt."""
+    if not isinstance(running, Firmware):
+        from . import card_matrix
+
+        try:
+            card_matrix.site_row(host, adapter, running)
+        except Undecided as problem:
+            return Pairing((), doubt=str(problem))
+        return Pairing(())
     driver = host.facts["driver"]
     loaded = parse_driver(driver["loaded"])
     return host.knowledge.matrix.pairing(adapter, driver["loaded_stack"] or "", loaded, running, host.policy.matrix)

@@ -60,7 +60,7 @@ def unwanted_image(host: HostContext, changes: Sequence[Change], device: str | N
     return None
 
 
-def _blocked(adapter: Adapter, target: Firmware | None, reason: str) -> Change:
+def _blocked(adapter: Adapter, target: object, reason: str) -> Change:
     return Change(
         "firmware",
         adapter["device"],
@@ -87,7 +87,7 @@ def _errors(host: HostContext, adapter: Adapter, version: Firmware, pinned: bool
 def _move(host: HostContext, adapter: Adapter, entry: FirmwareEntry, running: Firmware, catalogue: Catalogue) -> Change:
     images = usable_images(host, adapter, catalogue)
     stored = parse_firmware(adapter["firmware"]["stored"])
-    target = entry.version
+    target = parse_firmware(str(entry.version))
     doubt = pairing_of(host, adapter, running).doubt
     if doubt and not target:
         return _blocked(adapter, None, f"fabric_matrix does not decide: {doubt}.")
@@ -119,7 +119,7 @@ def _known_versions(host: HostContext, adapter: Adapter, entry: FirmwareEntry, r
     """Return versions that a source names, to tell the site what to download."""
     from .target import sourced_versions
 
-    return {*sourced_versions(host, adapter, running), *filter(None, [entry.minimum])}
+    return {one for one in (*sourced_versions(host, adapter, running), entry.minimum) if isinstance(one, Firmware)}
 
 
 def _smallest_move(

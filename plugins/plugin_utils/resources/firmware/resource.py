@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from ...checks import unused
+from ...model import vendors
 from ...model.findings import rules_in
 from ...model.resource import CARD_CHANGE_TOPICS, ManagedResource, Needs
 from ...parsing.selectors import Undecided, choose
@@ -109,7 +110,7 @@ class Firmware(ManagedResource):
 
 
 def _has_pending_image(host: HostContext) -> bool:
-    return any(card["firmware"]["stored"] not in (None, card["firmware"]["running"]) for card in host.adapters)
+    return any(map(vendors.is_pending, host.adapters))
 
 
 def _wanted_versions(policy: Policy, facts: Facts) -> Iterator[tuple[str, str]]:

@@ -35,7 +35,7 @@ ADAPTER_OUTSIDE_POLICY = Rule(
     "none-known",
     "fabric_firmware",
     "The host has entries in fabric_firmware, and none picks this card. The host is unknown if they pick none of its "
-    "cards, and give a version of this card's family to another PSID.",
+    "cards, and give a version of this card's family to another board.",
 )
 PSID_CHANGED = Rule(
     "psid-changed",

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from ....module_utils.vendors.nvidia import nvconfig
+from ...model import vendors
 from ...model.boards import Board
 from ...model.card_settings import Setting
 from ...model.context import HostContext
@@ -24,7 +25,7 @@ _ENUMERATED = re.compile(r"([A-Za-z]\w*)\(\d+\)", re.ASCII)
 
 
 def _propose(_cases: Sequence[HostContext], boards: Sequence[Board]) -> Iterator[Proposal]:
-    for board in filter(lambda board: board.owned, boards):
+    for board in (board for board in boards if board.owned and vendors.of(board.cards[0][1]).has_nvconfig):
         unread = [host for host, card in board.owned if card["nvconfig"] is None]
         if unread:
             yield Proposal([], f"The settings of {board.label} could not be read on {fold(unread, WIDTH)}.")

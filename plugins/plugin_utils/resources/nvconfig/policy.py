@@ -6,12 +6,13 @@ import re
 from typing import Any
 
 from ....module_utils.model.selection import SELECTOR_KEYS
+from ...model import vendors
 from ...model.card_settings import NvconfigEntries, NvconfigEntry, Setting
 from ...model.policy import Policy
 from ...model.variables import policy_list
 from ...parsing import values
 from ...parsing.entries import BadValue, Entry, at, shown
-from ...parsing.selectors import read_selector
+from ...parsing.selectors import read_selector, vendor_named
 
 VARIABLE = policy_list("fabric_nvconfig", "Firmware [settings](burning.md), by selector")
 
@@ -22,7 +23,10 @@ def entries(policy: Policy) -> tuple[NvconfigEntry, ...]:
 
 def read_nvconfig(value: Any) -> NvconfigEntry:
     entry = Entry(value, (*SELECTOR_KEYS, "settings"), "{family: connectx5, settings: {NUM_OF_VFS: 8}}")
-    return NvconfigEntry(read_selector(entry), entry.require("settings", _settings))
+    selector = read_selector(entry)
+    if (vendor := vendor_named(selector)) and not vendors.named(vendor).has_nvconfig:
+        raise BadValue(f"the settings of {vendors.named(vendor).title}'s cards are not managed. Remove the entry.")
+    return NvconfigEntry(selector, entry.require("settings", _settings))
 
 
 def _settings(value: Any) -> dict[str, Setting]:
