@@ -172,7 +172,7 @@ def test_a_report_follows_the_schema_and_the_schema_names_its_every_key(make):
     jsonschema.validate(written, SCHEMA)
     host, costs = written["hosts"]["down1"], ("cost", "estimated_cost")
     assert set(written) == set(SCHEMA["properties"]) - {"run", "answers", *costs}
-    optional = {"traffic", "predicted", "peers", "window", *costs}
+    optional = {"vendors", "traffic", "predicted", "peers", "window", *costs}
     assert set(host) == set(SCHEMA["$defs"]["host"]["properties"]) - optional
     assert set(host["findings"][0]) == set(SCHEMA["$defs"]["finding"]["properties"]) - {"peers", "bulletin", "formerly"}
 
