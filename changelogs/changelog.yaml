@@ -46,7 +46,13 @@ releases:
           data.
         - Settings that another setting unlocks are set in a second round, which the plan announces as ``deferred``.
         - The facts have ``tools``, and the errors of the vendor's tools name their release.
+        - Facts and reports give a BlueField's mode, its trust level and the versions of its other components.
+        - "With ``fabric_reboot_consent: [dpu]``, a BlueField in DPU mode gets its firmware without a power cycle."
+        - The module ``dpu_shutdown`` shuts a BlueField's Arm system down. ``hca_reset`` gains ``restart_dpu``.
+        - The plan for a change of a BlueField's mode says what it takes away, and refuses one that cannot work.
       bugfixes:
+        - A BlueField's change from NIC to DPU mode is planned with a power cycle, not with a reset.
+        - The plan of a host that its BlueField restricts is blocked, where the run used to fail at the change.
         - A server maker's build such as 14.32.2004 is no longer cleared of later fixes by its higher number.
         - A server maker's build that cannot be placed against a fix makes its host ``unknown``.
         - DOCA's support tables bind under the same build of MLNX_OFED too, so some mismatches are now errors.

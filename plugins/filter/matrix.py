@@ -144,8 +144,7 @@ def _card(family: str, psid: str | None) -> Adapter:
         virtual=False, recovery=False, passed_through=False, firmware={"running": None, "stored": None},
         original_psid=None, part_number=None, serial_number=None, description=None, security=None, nvconfig=None,
         sensors=None, build_date=None, vendor="nvidia", board_id=psid, components=None, subsystem_vendor_id=None,
-        subsystem_id=None,
-        driver=None,
+        subsystem_id=None, driver=None, dpu=None,
     )  # fmt: skip
 
 

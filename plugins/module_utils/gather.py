@@ -117,7 +117,7 @@ def not_gathered() -> "TopicFacts":
 
 def gather(machine: Machine, request: Request, exhaustive: bool = False) -> "Facts":
     collector = Collector(
-        machine, request.gather, request.setting_elements, request.most_vfs, exhaustive, request.exclude
+        machine, [*request.gather, "dpu"], request.setting_elements, request.most_vfs, exhaustive, request.exclude
     )
     functions = pci.scan(collector)
     owners = rdma.owners(machine)

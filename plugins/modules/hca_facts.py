@@ -34,7 +34,7 @@ options:
       reporters: The devlink health reporters that have had an error, even if the kernel log shows none.
       nvconfig: Firmware settings, from C(mstconfig).
       part_number: The part number from C(mstflint), where the card's label cannot be read.
-      bluefield_mode: The firmware settings of BlueField cards alone, which tell DPU mode from NIC mode.
+      bluefield_mode: The firmware settings of BlueField cards alone, and how those in DPU mode can be restarted.
       driver_origin: Whether an C(OFED-internal) of 24.04 to 24.10 is DOCA, or MLNX_OFED that was built from source.
       sriov: Other vendors' SR-IOV functions, and the VFs that are set to come back at boot.
       boot: The boot loader, and the kernel arguments that it has stored.

@@ -48,6 +48,13 @@ options:
     type: bool
     default: false
     version_added: 1.1.0
+  restart_dpu:
+    description:
+      - Load new firmware on a BlueField in DPU mode, if the card offers a synchronised reset. That restarts its Arm
+        system with all its services, and can take minutes, so raise O(timeout).
+    type: bool
+    default: false
+    version_added: 1.1.0
   timeout:
     description: The seconds to wait, once the tool has returned, for a card to come back with the change loaded.
     type: float
@@ -120,6 +127,7 @@ def main() -> None:
             "force": {"type": "bool", "default": False},
             "allow_disruption": {"type": "bool", "default": False},
             "refuse_in_use": {"type": "bool", "default": False},
+            "restart_dpu": {"type": "bool", "default": False},
             "timeout": {"type": "float", "default": 120},
             "journal": {"type": "bool"},
         },
@@ -130,6 +138,7 @@ def main() -> None:
         force=params["force"],
         allow_disruption=params["allow_disruption"],
         refuse_in_use=params["refuse_in_use"],
+        restart_dpu=params["restart_dpu"],
         journal=params["journal"],
         timeout=params["timeout"],
         check_mode=module.check_mode,

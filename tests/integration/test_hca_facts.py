@@ -221,8 +221,8 @@ def test_a_slow_tool_is_asked_only_for_what_is_lacking_and_wanted(fleet):
     bluefield = "0000:5e:00.0"
     node = fleet.add(Host("node", [Card(), Card("connectx3"), Card("bluefield2", vpd=False)]))
     for options, asked in [
-        ({}, []),
-        ({"gather": ["part_number"]}, [("mstflint", bluefield)]),
+        ({}, [("mstconfig", bluefield)]),
+        ({"gather": ["part_number"]}, [("mstconfig", bluefield), ("mstflint", bluefield)]),
         ({"gather": ["bluefield_mode"], "most_vfs": 8}, [("mstconfig", bluefield)]),
         ({"most_vfs": 9, "exclude": [{"family": "bluefield2"}]}, [("mstconfig", FIRST), ("mstconfig", SECOND)]),
     ]:

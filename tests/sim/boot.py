@@ -49,7 +49,7 @@ def _start_kernel(root, host):
         Memory(root, card).clear()
         for port in card.all_ports:
             port.counters = {}
-        kernel.activate(card, host.power_was_cut)
+        kernel.start_card(card, host.power_was_cut)
         for pf in card.pfs:
             kernel.restart_driver(host, card, pf, keep_vfs=False)
             pf.driver, pf.driver_override, pf.rdma, pf.autoprobe = "auto", None, None, True

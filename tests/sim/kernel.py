@@ -129,6 +129,15 @@ def activate(card, power_cycle=False):
             port.up = port.down_after_activation = False
 
 
+def start_card(card, power_cycle):
+    """At the host's boot. A BlueField in DPU mode goes on as it was, unless its Arm is off or the power was."""
+    if card.is_dpu and not power_cycle and (card.arm == "running" or card.needs_perst):
+        return
+    card.arm_power_cuts += card.is_dpu and card.arm == "running"
+    card.arm = "running"
+    activate(card, power_cycle)
+
+
 def restart_driver(host, card, pf, keep_vfs):
     """The driver forgets all that it knew of the PF's VFs. A reload leaves their PCI devices in place."""
     drivers = [vf.driver for vf in pf.vfs] if keep_vfs or pf.driver == "mlx4_core" else []

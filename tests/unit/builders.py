@@ -92,6 +92,7 @@ def adapter(family="connectx6dx", running="22.47.2682", stored=None, *, bus="3b"
         "nvconfig": None,
         "sensors": None,
         "driver": None,
+        "dpu": None,
         "pfs": pfs,
         "ports": ports,
         "vfs": [],

@@ -99,6 +99,7 @@ class Card:
             "nvconfig": self.nvconfig,
             "sensors": None,
             "driver": None,
+            "dpu": None,
             "pfs": [pf.facts for pf in self.pfs],
             "ports": [port for pf in self.pfs for port in pf.ports],
             "vfs": [vf for pf in self.pfs for vf in pf.vfs],

@@ -11,6 +11,9 @@ from .words import (
     Affinity,
     Boot,
     DcbOwner,
+    DpuMode,
+    DpuOsState,
+    DpuTrust,
     GapKind,
     Holder,
     IommuMode,
@@ -164,6 +167,16 @@ class CardDriver(TypedDict):
     in_tree: Optional[bool]
 
 
+class Dpu(TypedDict):
+    """Of a card that can run an operating system of its own."""
+
+    mode: Optional[DpuMode]
+    trust: Optional[DpuTrust]
+    os_state: Optional[DpuOsState]
+    can_reset: Optional[bool]
+    can_shut_down: Optional[bool]
+
+
 class Adapter(Nic):
     functions: List[str]
     vendor: VendorName
@@ -187,6 +200,7 @@ class Adapter(Nic):
     nvconfig: Optional[Settings]
     sensors: Optional[List[Sensor]]
     driver: Optional[CardDriver]
+    dpu: Optional[Dpu]
 
 
 class OtherDevice(TypedDict):

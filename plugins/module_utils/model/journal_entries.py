@@ -77,6 +77,14 @@ class ResetEntry(_OfCard):
     failed: bool
 
 
+class ShutdownEntry(_OfCard):
+    """Of the operating system that a card runs itself."""
+
+    action: Literal["shutdown"]
+    to: Optional[str]
+    failed: bool
+
+
 # Firmware settings
 
 # The next-boot value of each setting that was written, as mstconfig prints it. None is unread.
@@ -84,6 +92,7 @@ SettingsState = Dict[str, Optional[str]]
 
 
 class _NvconfigOptions(TypedDict, total=False):
+    lighter: Optional[ActivationKind]  # what may replace the power cycle, where only a DPU's mode called for one
     before: SettingsState
     after: SettingsState
 
@@ -253,6 +262,7 @@ class _BaselineOptions(TypedDict, total=False):
     counters: Optional[CounterSample]
     usable: List[str]  # the functions that programs could open
     driver: DriverBaseline
+    dpus: List[str]  # the cards whose own system was running
     switchdev: List[str]
     subfunctions: Dict[str, int]
     node_faults: List[NodeFault]  # those that its node had already
@@ -381,5 +391,13 @@ class RolloutNote(_RolloutDetails):
 
 RolloutEntry = Union[OutageEntry, ActivateEntry, HeldEntry, ReturnedEntry, RollbackEntry, TrafficEntry]
 JournalEntry = Union[
-    FirmwareEntry, ResetEntry, NvconfigEntry, SriovEntry, SettingsEntry, KernelArgsEntry, DriverEntry, RolloutEntry
+    FirmwareEntry,
+    ResetEntry,
+    ShutdownEntry,
+    NvconfigEntry,
+    SriovEntry,
+    SettingsEntry,
+    KernelArgsEntry,
+    DriverEntry,
+    RolloutEntry,
 ]

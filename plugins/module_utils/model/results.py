@@ -14,6 +14,7 @@ from .journal_entries import (
     ResetEntry,
     RolloutEntry,
     SettingsEntry,
+    ShutdownEntry,
     SriovEntry,
     TrafficEndpoint,
 )
@@ -152,6 +153,14 @@ class ResetResult(Outcome):
     cards: List[CardResetResult]
     journal: List[ResetEntry]
     diff: List[Diff]
+
+
+# dpu_shutdown
+
+
+class ShutdownResult(Outcome):
+    cards: List[CardResult]
+    journal: List[ShutdownEntry]
 
 
 # sriov_vfs

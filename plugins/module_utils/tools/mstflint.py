@@ -100,6 +100,20 @@ def _base_address(fields: Dict[str, str]) -> Optional[str]:
     return None
 
 
+def query_components(machine: Machine, address: str, pending: bool = False) -> Dict[str, Optional[str]]:
+    """Ask a BlueField-3 for the versions of its parts. Releases up to 4.31 lack the command."""
+    arguments = [*["--pending"] * pending, "query_bfb_components"]
+    topic = "pending-components" if pending else "components"
+    output = vendor.ask(machine, PROGRAMS, address, arguments, topic, lambda text: bool(parse_components(text)))
+    return parse_components(output.stdout)
+
+
+def parse_components(text: str) -> Dict[str, Optional[str]]:
+    """The answer looks like JSON, but has commas that JSON forbids."""
+    members = re.findall(r'"Name":\s{0,9}"(\w{1,64})",\s{0,99}"Version":\s{0,9}"([^"\n]{0,256})"', text)
+    return {name: None if version in ("", "Info not available") else version for name, version in members}
+
+
 class Burn(NamedTuple):
     """What a burn printed. Its "Done." and "OK" also come before failures, so they count for nothing."""
 

@@ -7,13 +7,13 @@ from ..base.machine import Machine
 from . import vendor
 
 PROGRAMS = ("mstfwreset", "mlxfwreset")
-LIVE_PATCH, PCI_RESET = 0, 3
+LIVE_PATCH, ARM_ONLY, PCI_RESET = 0, 1, 3
 # To reset a card itself, the tool runs both of these. Debian's mstflint does not bring them.
 PCI_PROGRAMS = ("setpci", "lspci")
 # It finds a card's second slot with one of these: MFT's, or that of mstflint 4.31 and later.
 DEVICE_LISTERS = ("mdevices_info", "mstdevices_info")
-_FULL_CHIP = 0
-_SYNC_BY_TOOL, _SYNC_BY_FIRMWARE = 0, 2
+_FULL_CHIP, _ARM_SHUTDOWN = 0, 4
+_SYNC_BY_TOOL, _SYNC_BY_DRIVER, _SYNC_BY_FIRMWARE = 0, 1, 2
 _HOT_RESET = 1
 _HEADING = re.compile(r"Reset[- ](levels|types|sync|request)\b", re.IGNORECASE)
 _ROW = re.compile(r"(\d{1,2}): .{0,200}-\s*(Not )?Supported\s*(\(default\))?", re.IGNORECASE)
@@ -28,6 +28,8 @@ _DECLINED = (
     "fsm register is busy",
     "Failed to get the driver status",
     "Failed to Identify Device",
+    "reset state error of negotiation",
+    "ARM OS is up and needs to be shut down",
 )
 _BEGUN = re.compile(r"Stopping Driver|Resetting PCI")
 _REQUEST_TAKEN = re.compile(r"Sending Reset Command To Fw\s*-Done")
@@ -113,6 +115,28 @@ def reset_command(program: str, address: str, support: Support, live: bool) -> O
     else:
         return None
     return [program, "-d", address, *options, "-y", "reset"]
+
+
+def offers_synchronised(support: Support) -> bool:
+    """Whether the drivers on both sides of a BlueField can agree on a reset of the whole card."""
+    is_full = _FULL_CHIP in support.types.supported and support.methods.default != _HOT_RESET
+    return is_full and PCI_RESET in support.levels.supported and _SYNC_BY_DRIVER in support.sync.supported
+
+
+def synchronised_command(program: str, address: str, support: Support) -> List[str]:
+    """With the type: left to itself the tool would reset only the card's network side, if it can."""
+    options = ["--level", str(PCI_RESET), "--type", str(_FULL_CHIP)]
+    if support.sync.default != _SYNC_BY_DRIVER:  # given the option, 4.31 may own the reset itself instead
+        options += ["--sync", str(_SYNC_BY_DRIVER)]
+    return [program, "-d", address, *options, "-y", "reset"]
+
+
+def offers_shutdown(support: Support) -> bool:
+    return ARM_ONLY in support.levels.supported and _ARM_SHUTDOWN in support.types.supported
+
+
+def shutdown_command(program: str, address: str) -> List[str]:
+    return [program, "-d", address, "--level", str(ARM_ONLY), "--type", str(_ARM_SHUTDOWN), "-y", "reset"]
 
 
 def _patches_live(support: Support, live: bool) -> bool:

@@ -18,6 +18,25 @@ if TYPE_CHECKING:
     from ...module_utils.model.words import ActivationKind
 
 
+def _has_dpu(host: HostContext) -> bool:
+    """Other hosts need not compile the code for them."""
+    return any(card.get("dpu") for card in host.adapters)
+
+
+def lightened(host: HostContext, changes: list[Change], drained: bool) -> list[Change]:
+    """Give each change of a DPU the lightest way that is open to it. A host that reboots anyway resets no DPU."""
+    if not _has_dpu(host):
+        return changes
+    from . import dpus
+
+    def lightest(may_reset: bool) -> list[Change]:
+        return [dpus.lightest(host, change, waiting(changes), drained, may_reset) for change in changes]
+
+    light = lightest(may_reset=host.policy.activate != "reboot")
+    reboots = any(escalated(host, change, drained).activation == REBOOT for change in waiting(light))
+    return lightest(may_reset=False) if reboots and host.policy.activate == "auto" else light
+
+
 def escalated(host: HostContext, change: Change, drained: bool) -> Change:
     """Give a change the activation that it needs on this host as it is now."""
     tried = history.failed_restarts(host, change) if change.stored else set()
@@ -73,6 +92,15 @@ def covered(activation: Change, changes: Sequence[Change]) -> list[Change]:
 
 def plan(host: HostContext, changes: Sequence[Change], drained: bool) -> list[Change]:
     """Return at most one restart that may go ahead, or else resets, or else a drain; and, as blocked, what may not."""
+    steps = _steps(host, changes, drained)
+    if not _has_dpu(host):
+        return steps
+    from . import dpus
+
+    return [dpus.described(host, step, changes, drained) for step in steps]
+
+
+def _steps(host: HostContext, changes: Sequence[Change], drained: bool) -> list[Change]:
     needed = {change.activation for change in waiting(changes)}
     if host.policy.activate == "never" or not needed:
         return []
@@ -98,6 +126,11 @@ def restart_blocker(host: HostContext, kind: str, changes: Sequence[Change], dra
         return f"This needs a {kind}, and fabric_activate is {host.policy.activate}."
     if kind == POWER_CYCLE and not host.policy.power_cycle_tasks:
         return "This needs a power cycle. Do it by hand, or supply fabric_power_cycle_tasks."
+    if _has_dpu(host):
+        from . import dpus
+
+        if blocker := dpus.restart_blocker(host, kind, drained):
+            return blocker
     return outage.outage_blocker(host) or outage.reboot_blocker(host, drained) or resource_blocker(host, None, changes)
 
 

@@ -80,6 +80,7 @@ def make(host: HostContext, catalogue: Catalogue, scope: Scope, blockers: Blocke
     wanted = list(_changes(host, catalogue, scope, blockers))
     if not scope.activates:
         wanted = [replace(one, blocked=one.blocked or _NO_DRAIN) if one.activation == DRAIN else one for one in wanted]
+    wanted = activation.lightened(host, wanted, drained)
     changes = [activation.escalated(host, change, drained) for change in wanted]
     plan = Plan(changes, [], None, activation.failures(host, wanted))
     if not scope.activates:

@@ -112,6 +112,8 @@ class _Reconciler:
         host, card = self._host, card_of(self._host.facts, device)
         if change and change.blocked:
             return f"The plan does not load it: {change.blocked}", None
+        if change and change.lighter and change.activation != POWER_CYCLE:  # by hand, a reboot would not do
+            return f"Run compliance.yml. {change.note}", None
         # Whoever follows the advice has made none of the planned changes.
         made = [one for one in self._plan.changes if one.stored or one.blocked]
         no_restart = activation.resource_blocker(host, None, made)

@@ -40,6 +40,7 @@ def baseline(host: HostContext, changes: Sequence[Change] = ()) -> OutageBaselin
             if pf["num_vfs"] and pf["address"] not in recounted
         },
         "switchdev": [pf["address"] for adapter in adapters for pf in adapter["pfs"] if pf["switchdev"]],
+        "dpus": [card["device"] for card in adapters if (dpu := card.get("dpu")) and dpu["os_state"] == "running"],
         "subfunctions": {
             pf["address"]: pf["subfunctions"] for adapter in adapters for pf in adapter["pfs"] if pf["subfunctions"]
         },
@@ -79,6 +80,7 @@ def shortfalls(host: HostContext, before: OutageBaseline | None) -> list[str]:
             *_lost(host, before),
             *worsened(host, before),
             *_busy(host),
+            *_stopped_dpus(host, before),
         ]
         if before
         else []
@@ -96,6 +98,16 @@ def not_in_effect(changes: Sequence[Change], activated: Sequence[Attempt]) -> li
 def _may_come_later(change: Change) -> bool:
     """Like an IOMMU mode that waits for the BIOS, or a setting that has just been unlocked. Not so an unread state."""
     return change.old is not None and bool(change.second_round or (change.blocked and change.new))
+
+
+def _stopped_dpus(host: HostContext, before: OutageBaseline) -> Iterator[str]:
+    """A system that was shut down in this boot counts as off until its card says otherwise."""
+    for card in host.adapters:
+        dpu = card.get("dpu")
+        state = dpu["os_state"] if dpu else None
+        was_stopped = any(entry["action"] == "shutdown" for entry in host.entries_of_this_boot(card["device"]))
+        if state != "running" and (was_stopped or (state and card["device"] in before.get("dpus", ()))):
+            yield f"the system on {card['device']} is not running"
 
 
 def _busy(host: HostContext) -> list[str]:

@@ -69,6 +69,7 @@ class Change:
     requires: Requirement | None = None
     governs_vfs: bool = False  # then the PF need not have as many VFs after the outage as before it
     drops_link: bool = False  # then, like a reset, it cuts off whatever uses the card
+    lighter: ActivationKind | None = None  # what may replace the power cycle of a DPU: see engine/dpus.py
     second_round: bool = False  # an earlier change to the same thing may have had to leave this for later
     undoes: bool = False  # it is a rollback's, so it follows the journal and not the policy
     details: StepDetails = field(default_factory=_no_details)

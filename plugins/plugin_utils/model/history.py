@@ -87,7 +87,7 @@ def failed_restarts(host: HostContext, change: Change) -> set[str]:
     for entry in host.journal:
         restarted = entry.get("boot_id") not in (None, host.system["boot_id"])
         if _staged(entry, change):
-            tried = {REBOOT} if restarted else set()
+            tried = {REBOOT} if restarted and not change.lighter else set()  # a DPU outlives a plain reboot
         elif entry["action"] == RETURNED and _lists(entry, change):
             tried = set()
         elif entry["action"] == ACTIVATE and restarted and _lists(entry, change):

@@ -65,6 +65,7 @@ _DRIVER: Mapping[str, _Test] = {
 _BASELINE_OPTIONS: Mapping[str, _Test] = {
     "node_faults": _list_of(_is_text),
     "switchdev": _list_of(_is_text),
+    "dpus": _list_of(_is_text),
     "subfunctions": _mapping_of(_is_number),
     "driver": _is_driver,
     "usable": _list_of(_is_text),

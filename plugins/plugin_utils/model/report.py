@@ -79,6 +79,7 @@ class StepDetails(TypedDict, total=False):
     image: Annotated[str | None, "Where the image is from. Null if it is lacking."]
     sha256: str | None
     reset_cuts_off: Annotated[list[str], "What uses the card, and so rules out a reset."]
+    stops_dpus: Annotated[list[str], "The cards whose own operating system an activation shuts down or restarts."]
     deferred: Annotated[list[str], "Settings that this step unlocks. The next run sets them, in a second round."]
     risk: Annotated[str, "What the step may break that the predicted verdict cannot tell for sure."]
     before: Annotated[object, "The state that `from` describes, as complete data."]

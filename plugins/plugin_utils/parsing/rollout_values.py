@@ -10,7 +10,7 @@ from typing import Any
 from . import values
 from .entries import BadValue, at, shown
 
-ROLES = ("storage", "guests", "subnet-manager")
+ROLES = ("storage", "guests", "subnet-manager", "dpu")
 _UNITS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400}
 
 

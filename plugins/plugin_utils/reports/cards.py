@@ -12,7 +12,7 @@ from ...module_utils.model.versions import numbers
 from ..model import vendors
 
 if TYPE_CHECKING:
-    from ...module_utils.model.facts import Adapter, OtherDevice, PortStatus
+    from ...module_utils.model.facts import Adapter, FirmwareVersions, OtherDevice, PortStatus
     from ..model.report import HostEntry
 
 
@@ -41,6 +41,16 @@ class Card(NamedTuple):
     @property
     def part_number(self) -> str | None:
         return self.adapter["part_number"] if self.adapter else None
+
+
+def dpu_state(card: Card) -> tuple[str | None, str | None]:
+    """Return the mode of a card that can run a system of its own, and how far it trusts the host."""
+    dpu = card.adapter.get("dpu") if card.adapter else None
+    return (dpu["mode"], dpu["trust"]) if dpu else (None, None)
+
+
+def components(card: Card) -> Mapping[str, FirmwareVersions]:
+    return (card.adapter.get("components") if card.adapter else None) or {}
 
 
 def by_device(words: str | Mapping[str, str] | None) -> Mapping[str, str]:

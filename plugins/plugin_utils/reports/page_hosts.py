@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from ...module_utils.tools import mstconfig
 from ..model.step_text import format_step
 from ..parsing.text import printable
-from .cards import Card, by_device, format_driver
+from .cards import Card, by_device, components, dpu_state, format_driver
 from .document import observed
 from .folding import as_done, label
 from .summary import about_step
@@ -84,7 +84,7 @@ def details(view: View, name: str, pool: Pool) -> dict[str, object]:
         "serials": [as_text(card.serial_number) for card in cards],
         "findings": [(pool.index(found), pool.index(tuple(devices))) for found, devices in _findings(host).items()],
         "steps": [pool.index(step) for step in _steps(host)],
-        "system": pool.index(tuple(_system(host["wanted"], facts)) if facts else ()),
+        "system": pool.index(tuple(_system(host["wanted"], facts, cards)) if facts else ()),
         "settings": pool.index(tuple(_settings(cards))),
         "traffic": pool.index(tuple(_traffic(host))),
         "vfs": pool.index(tuple(_vfs(cards))),
@@ -134,7 +134,7 @@ def _steps(host: HostEntry) -> Iterator[Row]:
             yield "blocked" if step["blocked"] else state, step["device"], text, about_step(step)
 
 
-def _system(wanted: Wanted, facts: Facts) -> Iterator[Row]:
+def _system(wanted: Wanted, facts: Facts, cards: list[Card]) -> Iterator[Row]:
     driver, system = facts["driver"], facts["system"]
     words = {
         f"{name} {device}".strip(): text
@@ -151,6 +151,11 @@ def _system(wanted: Wanted, facts: Facts) -> Iterator[Row]:
     yield "Kernel arguments", words.pop("kernel_args", None), stored, system["cmdline"]
     yield "Operating system", None, None, system["os"]["name"]
     yield from ((name, text, None, None) for name, text in words.items())
+    for card in cards:
+        states = zip(("Mode", "Trust"), dpu_state(card), strict=True)
+        yield from ((f"{name} of {card.device}", None, None, state) for name, state in states if state)
+        for name, versions in components(card).items():
+            yield f"{name} of {card.device}", None, versions["stored"], versions["running"]
 
 
 def _settings(cards: list[Card]) -> Iterator[Row]:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from ..model.context import card_of
 from ..parsing.text import printable
-from .cards import Card, format_driver
+from .cards import Card, components, dpu_state, format_driver
 from .folding import advisory_ids, label
 from .view import View
 
@@ -26,6 +26,7 @@ _COLUMNS = (
     *("errors", "unknowns", "warnings", "waived"),
     *("advisories", "exposed", "answer"),
     *("vendor", "board_id"),
+    *("dpu_mode", "dpu_trust", "components"),
 )
 _LABELS = ("error", "unknown", "warning", "waived")
 # In many locales a spreadsheet starts a cell after a semicolon too.
@@ -64,10 +65,14 @@ def _rows(name: str, host: HostEntry, cards: list[Card], answers: list[Answer]) 
             *software,
             *findings(card.device),
             *_security(name, host, card.device, answers),
-            *map(_cell, (card.vendor, card.board_id)),
+            *map(_cell, (card.vendor, card.board_id, *dpu_state(card), _components(card))),
         ]
     if not cards:
-        yield [*head, *[""] * 9, *software, *findings(None), *_security(name, host, None, answers), "", ""]
+        yield [*head, *[""] * 9, *software, *findings(None), *_security(name, host, None, answers), *[""] * 5]
+
+
+def _components(card: Card) -> str:
+    return ", ".join(f"{name} {one['running']}" for name, one in components(card).items() if one["running"])
 
 
 def _security(name: str, host: HostEntry, device: str | None, answers: list[Answer]) -> Iterator[str]:

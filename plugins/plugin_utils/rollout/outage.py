@@ -16,7 +16,7 @@ from ..model.changes import ACTIVATED, DRAIN, DRAINED, EARLY, POWER_CYCLE, REBOO
 from ..model.context import HostContext
 from ..model.target import Applied, ConnectionLost
 from ..store.progress import Phase
-from . import staging
+from . import dpus, staging
 from .host import HostRollout
 from .phases import Event, advance, may_return
 
@@ -64,8 +64,10 @@ def activate(host: HostRollout) -> StepResult:
 def recheck(host: HostRollout) -> StepResult:
     """Look once more, right before a restart. A driver's package may have flashed a card, and a wave takes time."""
     context = host.observe(stored.TOPICS)
-    _require_as_staged(host, context, host.plan(context, drained=True))
+    plan = host.plan(context, drained=True)
+    _require_as_staged(host, context, plan)
     if restart := host.progress.restart:
+        dpus.shut_down(host, context, plan, restart["activation"])  # last, since only the restart undoes it
         host.save(replace(host.progress, changes=[*host.progress.changes, restart]))
         host.changed = True
     return {}
@@ -113,14 +115,20 @@ def _reset(host: HostRollout, context: HostContext, plan: Plan) -> Change | None
     steps, changes = plan.to_activate(), plan.activated()
     _journal_attempt(host, context, RESET, changes)
     devices = [step.device for step in steps]
-    answer = host.target.run_module(
-        "hca_reset", {"devices": devices, "allow_disruption": True, "journal": not host.target.stateless}
-    )
+    options = {"devices": devices, "allow_disruption": True, "journal": not host.target.stateless}
+    of_dpus = {change.device for change in changes if change.lighter}
+    slow = {"restart_dpu": True, "timeout": host.policy.reboot_timeout} if of_dpus else {}
+    answer = host.target.run_module("hca_reset", {**options, **slow})
     if "cards" not in answer:
         raise FabricError(str(answer.get("msg") or "hca_reset gave no result"))
     result = cast("ResetResult", answer)
     left = {card["device"]: card for card in result["cards"] if card["outcome"] in ("left-pending", "failed")}
     host.record(Applied.of([], answer)._replace(made=[step for step in steps if step.device not in left]))
+    if of_dpus & left.keys():  # the journal now rules the reset out, so the plan has the next way
+        following = host.plan(host.observe(stored.TOPICS), drained=True).to_activate()
+        if following and following[0].activation in (REBOOT, POWER_CYCLE):
+            _note_own_work(host)
+            return following[0]
     needs_reboot = any(card["needs"] == REBOOT for card in left.values())
     if needs_reboot and not activation.restart_blocker(context, REBOOT, plan.changes, drained=True):
         _note_own_work(host)

@@ -145,7 +145,8 @@ argument_specs:
         type: str
       fabric_reboot_consent:
         description:
-          - 'C(true), or the roles that may be rebooted: C(storage), C(guests), C(subnet-manager).'
+          - 'C(true), or the roles that may be rebooted: C(storage), C(guests), C(subnet-manager),
+            C(dpu).'
           - By default C(false).
         type: list
         elements: raw

@@ -40,6 +40,7 @@ REGISTERS = {
     0x9063: ("mcda", "update"),
     0x9064: ("mqis", "identity"),
     0x907F: ("mcam", "identity"),
+    0x912A: ("mrsi", "reset"),
     0x9162: ("mirc", "update"),
     0xC00E: ("dtor", "reset"),
 }
@@ -76,6 +77,7 @@ class Firmware:
             "mcda": not card.fw_ctrl,
             "mirc": not card.fw_ctrl or not card.reactivation,
             "mroq": 2 not in card.reset_syncs,
+            "mrsi": not card.family.startswith("bluefield"),
             "mfpa": "secure-fw" in card.security,
         }
         return not lacking.get(name)

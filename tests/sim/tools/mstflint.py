@@ -20,7 +20,9 @@ _HELD = (
 
 def changes(call):
     options, words = common.parse(call.arguments, _WITH_VALUE)
-    return "clear_semaphore" in options or (words and words[0] not in (*_QUERIES, "v", "verify", "ri"))
+    return "clear_semaphore" in options or (
+        words and words[0] not in (*_QUERIES, "v", "verify", "ri", "query_bfb_components")
+    )
 
 
 def mstflint(call):

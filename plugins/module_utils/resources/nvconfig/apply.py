@@ -10,7 +10,7 @@ from ...base.results import diff, overall, write_journal
 from ...base.threads import parallel_map
 from ...facts.collector import first_answer
 from ...tools import mstconfig, vendor
-from ...vendors.nvidia import loading, nvconfig, pending, targets
+from ...vendors.nvidia import bluefield, loading, nvconfig, pending, targets
 from ...vendors.nvidia.nvconfig import WantedValue
 from ...vendors.nvidia.targets import Target
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from ...model.facts import Settings, System
     from ...model.journal_entries import JournalEntry, NvconfigEntry
     from ...model.results import CardConfigResult, ConfigResult, Diff
+    from ...model.words import ActivationKind
 
 
 class ConfigRequest(NamedTuple):
@@ -83,6 +84,7 @@ class _Card:
         self._wanted: Dict[str, WantedValue] = {}
         self._program, self._address = mstconfig.PROGRAMS[0], target.address
         self._shows_current = True
+        self._lighter: "Optional[ActivationKind]" = None
         self._last_read: "Settings" = {}
         self.result = _result(target.device)
         self.to_write: List[nvconfig.Difference] = []
@@ -95,6 +97,7 @@ class _Card:
             targets.check_ownership(self._machine, self._target, self._host)
             differences = self._compare()
             problems = [one.problem for one in differences if one.problem]
+            problems += filter(None, [bluefield.mode_blocker(self._target.adapter, self._wanted)])
             if problems:
                 raise Refused(" ".join([*problems, "Nothing was written."]))
         except FabricError as error:
@@ -180,9 +183,11 @@ class _Card:
                 name for name in pending.unloaded(self._history, adapter, self._host) if name in self._wanted
             ]
         older = set(names) - {one.name for one in written}
-        activation = loading.activation(adapter, self._host, None)
+        activation = loading.activation(adapter, self._host, None, names)
         if power_cycle or pending.needs_power_cycle(self._history, adapter, older):
             activation = pending.POWER_CYCLE_ASKED
+        self._lighter = activation.lighter
+        what = " ".join(filter(None, (what, bluefield.losses(adapter, self._wanted))))
         deferred = ", ".join(self.result["deferred"])
         later = f" Then run again for {deferred}, which the card hides until then." if deferred else ""
         self.result.update(
@@ -209,5 +214,6 @@ class _Card:
             "psid": adapter["psid"],
             "serial_number": adapter["serial_number"],
             "activation": self.result["activation"],
+            "lighter": self._lighter,
             "failed": failed,
         }

@@ -29,7 +29,12 @@ def gather(
     found = included(found)
     _examine(collector, _by_serial_number(found), owners)
     found = included(cards.merge(found, cards.same_flash))
-    return [card.facts() for card in found], excluded
+    adapters = [card.facts() for card in found]
+    if collector.wants("dpu") and any(str(card["family"]).startswith("bluefield") for card in adapters):
+        from . import bluefield_facts
+
+        bluefield_facts.add(collector, adapters)
+    return adapters, excluded
 
 
 def _examine(collector: Collector, groups: List[List[Card]], owners: Dict[str, Optional[str]]) -> None:

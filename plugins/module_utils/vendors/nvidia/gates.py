@@ -16,6 +16,10 @@ if TYPE_CHECKING:
 BIN: "Final" = "bin"
 MFA2: "Final" = "mfa2"
 
+RESTRICTED_HOST = (
+    "This host is restricted by its BlueField (zero-trust mode), so it can neither flash nor configure the card. "
+    "Make the change from the Arm side, or lift the restriction there with mlxprivhost."
+)
 _BLUEFIELD3_DIVIDE = Firmware(32, 38, 1002)
 _BLUEFIELD3_SOURCE = f"{RELEASE_NOTES}/bluefield3firmwarev32395050lts/customer+affecting+changes"
 
@@ -44,7 +48,8 @@ def card_blocker(adapter: "Adapter", system: "System") -> Optional[str]:
         )
     if adapter["passed_through"]:
         return "The card is passed through to a guest. Stop the guest and give the card back to the host's driver."
-    return None
+    dpu = adapter.get("dpu")
+    return RESTRICTED_HOST if dpu and dpu["trust"] == "restricted" else None
 
 
 def image_blocker(adapter: "Adapter", psid: Optional[str], version: str) -> Optional[str]:

@@ -1,11 +1,11 @@
 """What loads a stored image or setting. Pure, so that the planner and the modules cannot disagree."""
 
-import re
-from typing import TYPE_CHECKING, NamedTuple, Optional
+from typing import TYPE_CHECKING, Collection, NamedTuple, Optional
 
 from ...model.versions import Firmware, parse_firmware
-from .nvconfig import in_effect
-from .traits import RELEASE_NOTES, has_devlink, is_bluefield, is_locked_down, is_mlx4, slots
+from ...tools import mstconfig
+from . import bluefield
+from .traits import RELEASE_NOTES, has_devlink, is_bluefield, is_locked_down, is_mlx4, is_multi_host
 
 if TYPE_CHECKING:
     from ...model.facts import Adapter, System
@@ -25,11 +25,16 @@ NO_FULL_RESET = "devlink cannot ask for a full reset, so reboot the host."
 
 
 class Activation(NamedTuple):
-    """The lightest step that loads what a card has stored. `full_reset` rules out the live kinds of reset."""
+    """The lightest step that loads what a card has stored. `full_reset` rules out the live kinds of reset.
+
+    `lighter` may replace a power cycle where the site consents to an outage of the card's own system: a reset that
+    restarts that system, or a reboot before which it is shut down.
+    """
 
     kind: "ActivationKind"
     reason: str
     full_reset: bool = False
+    lighter: "Optional[ActivationKind]" = None
 
     @property
     def manual(self) -> bool:
@@ -37,12 +42,17 @@ class Activation(NamedTuple):
         return self.kind == POWER_CYCLE
 
 
-def activation(adapter: "Adapter", system: "System", version: Optional[str]) -> Activation:
-    """Tell what loads a version, or with None a change of settings. The card may still decline a reset."""
+def activation(
+    adapter: "Adapter", system: "System", version: Optional[str], settings: Collection[str] = ()
+) -> Activation:
+    """Tell what loads a version, or with None a change of `settings`. The card may still decline a reset."""
     running, target = parse_firmware(adapter["firmware"]["running"]), parse_firmware(version)
     needs_person = _why_left_to_a_person(adapter, running, target)
     if needs_person:
         return Activation(POWER_CYCLE, needs_person)
+    own = _of_bluefield(adapter, version, settings) if is_bluefield(adapter) else None
+    if own:
+        return own
     if is_mlx4(adapter):
         return Activation(REBOOT, "ConnectX-3 has no firmware reset. Reboot the host.")
     if is_locked_down(system) and not has_devlink(adapter):
@@ -55,23 +65,23 @@ def activation(adapter: "Adapter", system: "System", version: Optional[str]) -> 
 
 
 def _why_left_to_a_person(adapter: "Adapter", running: Optional[Firmware], target: Optional[Firmware]) -> Optional[str]:
-    if _is_multi_host(adapter):
+    if is_multi_host(adapter):
         return "This is a multi-host card. Reset it from all of its hosts together, or power-cycle them all."
-    if is_bluefield(adapter):
-        # The offload engine is disabled (1) in NIC mode only.
-        engine = in_effect(adapter.get("nvconfig"), "INTERNAL_CPU_OFFLOAD_ENGINE")
-        if engine != 1:
-            mode = "may be in DPU mode (its mode could not be read)" if engine is None else "is in DPU mode"
-            return (
-                f"This BlueField {mode}, where a reboot of the host does not load firmware. "
-                "Shut down the Arm system and power-cycle the host."
-            )
     if running == _CONNECTX7_COLD_DOWNGRADE and target and target < running:
         return f"A reset does not load a downgrade from {running}. Power-cycle the host: {_CONNECTX7_COLD_SOURCE}"
     return None
 
 
-def _is_multi_host(adapter: "Adapter") -> bool:
-    """Only its description gives such a card away. One sold for either use is Socket Direct if it fills two slots."""
-    description = re.sub(r"[^a-z]", "", (adapter["description"] or "").lower())
-    return "multihost" in description and not ("socketdirect" in description and slots(adapter) > 1)
+def _of_bluefield(adapter: "Adapter", version: Optional[str], settings: Collection[str]) -> Optional[Activation]:
+    rows, dpu = adapter.get("nvconfig"), adapter.get("dpu")
+    mode = bluefield.mode(rows) or (dpu["mode"] if dpu else None)
+    changed = [*settings, *mstconfig.pending(rows or {})]
+    order = "Power-cycle the host." if mode == "nic" else "Shut down the Arm system and power-cycle the host."
+    if bluefield.needs_power_cycle(changed):
+        return Activation(POWER_CYCLE, f"A BlueField changes its mode only when its power returns. {order}")
+    if mode == "nic":
+        return None
+    state = "is in DPU mode" if mode else "may be in DPU mode (its mode could not be read)"
+    reason = f"This BlueField {state}, where a reboot of the host does not load firmware. {order}"
+    # The vendor documents the reset for new firmware only.
+    return Activation(POWER_CYCLE, reason, lighter=(RESET if version and not changed else REBOOT) if mode else None)

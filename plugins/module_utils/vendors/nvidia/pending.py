@@ -38,7 +38,11 @@ def needs_power_cycle(entries: "Sequence[JournalEntry]", adapter: "Adapter", nam
     """Tell whether the card asked for one when any of these settings was last written."""
     writes = [entry for entry in _of_card(entries, adapter) if entry["action"] == "nvconfig"]
     last = {name: entry for entry in writes for name in entry.get("written", [])}
-    return any(last[name].get("activation") == loading.POWER_CYCLE for name in names if name in last)
+    return any(asked_for_power_cycle(last[name]) for name in names if name in last)
+
+
+def asked_for_power_cycle(write: "JournalEntry") -> bool:
+    return write.get("activation") == loading.POWER_CYCLE and not write.get("lighter")
 
 
 def activation(
@@ -49,4 +53,6 @@ def activation(
     burns = [entry for entry in _of_card(entries, adapter) if entry["action"] == "firmware"]
     is_asked = burns and burns[-1].get("to") == version and burns[-1].get("power_cycle_asked")
     is_pending = version == adapter["firmware"]["stored"] != adapter["firmware"]["running"]
-    return POWER_CYCLE_ASKED if is_asked and is_pending and not usual.manual else usual
+    if not (is_asked and is_pending):
+        return usual
+    return usual._replace(lighter=None) if usual.manual else POWER_CYCLE_ASKED

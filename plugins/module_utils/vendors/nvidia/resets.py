@@ -1,7 +1,7 @@
 """Load what a card has stored, by the lightest reset that it supports. The host is never rebooted."""
 
 import time
-from typing import TYPE_CHECKING, Callable, Dict, List, NamedTuple, Optional, Sequence
+from typing import TYPE_CHECKING, Callable, Dict, List, NamedTuple, Optional, Sequence, Tuple
 
 from ...base import journal, process
 from ...base.detached import Worker
@@ -14,7 +14,7 @@ from ...facts.collector import Collector
 from ...facts.usage import summary
 from ...model import uses
 from ...tools import devlink_flash, mstconfig, mstfwreset, vendor
-from . import loading, pending, targets, traits
+from . import bluefield_facts, loading, pending, targets, traits
 from .targets import Target
 
 if TYPE_CHECKING:
@@ -36,6 +36,7 @@ class Options(NamedTuple):
     timeout: float
     check_mode: bool
     refuse_in_use: bool
+    restart_dpu: bool = False
 
 
 class _LeftPending(FabricError):
@@ -99,7 +100,7 @@ class _Card:
         self._running = self._was_running
         self._settings = pending.settings(history, self._adapter, host)
         self._failure_mark = f"{_FAILURES}/{target.device}"
-        self._was_declined = False
+        self._was_declined = self._restarts_arm = False
         self._tool_blocker: Optional[str] = None
         self.entry: "Optional[ResetEntry]" = None
 
@@ -149,6 +150,8 @@ class _Card:
         activation = pending.activation(self._history, self._adapter, self._host, self._stored)
         if not activation.manual and pending.needs_power_cycle(self._history, self._adapter, self._settings):
             activation = pending.POWER_CYCLE_ASKED
+        if self._options.restart_dpu and activation.lighter == loading.RESET and not self._settings:
+            return self._synchronised_command(activation)
         if activation.kind != loading.RESET:
             raise _LeftPending(activation.kind, activation.reason)
         if self._machine.value(self._failure_mark) == str(self._host["boot_id"]):
@@ -174,6 +177,26 @@ class _Card:
             self._tool_blocker = _tool_blocker(program, self._adapter)
         return self._devlink_command(activation) if self._tool_blocker else argv
 
+    def _synchronised_command(self, otherwise: loading.Activation) -> List[str]:
+        """The drivers of the host and of the Arm agree on the reset, and the Arm shuts down before it."""
+        if bluefield_facts.is_arm_side(self._machine):
+            raise _LeftPending(otherwise.kind, "The reset would end this system too. Run it from the card's host.")
+        if self._machine.value(self._failure_mark) == str(self._host["boot_id"]):
+            raise _LeftPending(otherwise.kind, f"A reset has failed since the last boot. {otherwise.reason}")
+        try:
+            program, support = mstfwreset.query(self._machine, self._target.address)
+        except Unreadable as failure:
+            raise _LeftPending(otherwise.kind, f"The card names no reset ({failure}). {otherwise.reason}") from None
+        if not mstfwreset.offers_synchronised(support):
+            raise _LeftPending(otherwise.kind, f"The card offers no synchronised reset. {otherwise.reason}")
+        self._restarts_arm = True
+        return mstfwreset.synchronised_command(program, self._target.address, support)
+
+    def _next_way(self) -> "Tuple[ActivationKind, str]":
+        if self._restarts_arm:
+            return loading.POWER_CYCLE, "Shut down the Arm system and power-cycle the host"
+        return loading.REBOOT, "Reboot the host"
+
     def _devlink_command(self, activation: loading.Activation) -> List[str]:
         if activation.full_reset:
             raise _LeftPending(loading.REBOOT, f"{loading.NO_FULL_RESET} {activation.reason}")
@@ -197,10 +220,13 @@ class _Card:
             output = self._machine.execute(argv, _TOOL_SECONDS)
             complaint = output.complaint() if output.status else None
             if complaint and _declined(output):
+                if self._restarts_arm:  # so that the planner turns to the next way
+                    self.entry = self._entry(argv, failed=True)
                 return self._after_decline(complaint)
         except Unreadable as failure:
             complaint = str(failure)
-        now = self._await_card(0 if complaint else self._options.timeout)
+        # Old releases report a failure while a BlueField's Arm is still shutting down.
+        now = self._await_card(0 if complaint and not self._restarts_arm else self._options.timeout)
         self._running = now["firmware"]["running"] if now else None
         fault = self._fault(now)
         if not fault and self._was_running == self._stored:  # no version has moved that could outweigh the tool's word
@@ -210,8 +236,9 @@ class _Card:
         self.entry = self._entry(argv, bool(fault))
         if fault:
             self._machine.write_file(self._failure_mark, str(self._host["boot_id"]).encode())
-            msg = f"The reset failed: {fault}. Reboot the host; a second reset can make it worse."
-            return self._result("failed", msg, changed=True, needs=loading.REBOOT)
+            needs, order = self._next_way()
+            msg = f"The reset failed: {fault}. {order}; a second reset can make it worse."
+            return self._result("failed", msg, changed=True, needs=needs)
         left = _pending_settings(now)
         if left:
             msg = f"The reset did not load {', '.join(left)}. Reboot the host, and if that does not, power-cycle it."
@@ -225,8 +252,9 @@ class _Card:
         now = targets.look_again(self._machine, self._target, ()) if had else None
         lost = had - _vf_count(now) if now else 0
         loss = f", after the tool had deleted {lost} VFs" if lost else ""
-        msg = f"The reset was declined ({complaint}){loss}. Reboot the host."
-        return self._result("left-pending", msg, changed=bool(lost), needs=loading.REBOOT)
+        needs, order = self._next_way()
+        msg = f"The reset was declined ({complaint}){loss}. {order}."
+        return self._result("left-pending", msg, changed=bool(lost), needs=needs)
 
     def _await_card(self, seconds: float) -> "Optional[Adapter]":
         """Where the driver does the reset, the tool returns before it has begun."""

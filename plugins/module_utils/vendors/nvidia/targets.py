@@ -10,15 +10,10 @@ from ...facts import cards, pci, pfs, rdma, system
 from ...facts.collector import Collector
 from ...model.addresses import format_pci
 from ...tools import mstprivhost
-from . import adapters, gates, remedies, traits
+from . import adapters, bluefield_facts, gates, remedies, traits
 
 if TYPE_CHECKING:
     from ...model.facts import Adapter, Gap, System
-
-_RESTRICTED_HOST = (
-    "This host is restricted by its BlueField (zero-trust mode). "
-    "Make the change from the Arm side, or lift the restriction there with mlxprivhost."
-)
 
 
 class Target(NamedTuple):
@@ -173,8 +168,8 @@ def other_cards(machine: Machine, targets: Sequence[Target]) -> "List[Adapter]":
 def check_ownership(machine: Machine, target: Target, host: "System") -> None:
     """Raise Refused unless this host may change the card."""
     reason = gates.card_blocker(target.adapter, host)
-    if not reason and traits.is_bluefield(target.adapter):
+    if not reason and traits.is_bluefield(target.adapter) and not bluefield_facts.is_arm_side(machine):
         with contextlib.suppress(Unreadable):  # the firmware enforces it too, with a poorer message
-            reason = _RESTRICTED_HOST if mstprivhost.is_restricted(machine, target.address) else None
+            reason = gates.RESTRICTED_HOST if mstprivhost.is_restricted(machine, target.address) else None
     if reason:
         raise Refused(reason)

@@ -1,5 +1,6 @@
 """What sets a card or a host apart when firmware is changed."""
 
+import re
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -26,3 +27,9 @@ def slots(adapter: "Adapter") -> int:
 
 def is_locked_down(system: "System") -> bool:
     return system["lockdown"] not in (None, "none")
+
+
+def is_multi_host(adapter: "Adapter") -> bool:
+    """Only its description gives such a card away. One sold for either use is Socket Direct if it fills two slots."""
+    description = re.sub(r"[^a-z]", "", (adapter["description"] or "").lower())
+    return "multihost" in description and not ("socketdirect" in description and slots(adapter) > 1)

@@ -159,6 +159,7 @@ def burn(host: HostContext, adapter: Adapter, target: Firmware, image: Image | N
         running,
         str(target),
         activation=NONE if running == str(target) else activation.kind,
+        lighter=activation.lighter,
         note=activation.reason,
         before={"version": running},
         after={"psid": adapter["psid"], "version": str(target)},

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from ....module_utils.vendors.nvidia import gates, loading, nvconfig, special_settings
+from ....module_utils.vendors.nvidia import bluefield, gates, loading, nvconfig, pending, special_settings
 from ...model import history
 from ...model.card_settings import NVCONFIG, Setting
 from ...model.changes import NONE, POWER_CYCLE, Change
@@ -46,16 +46,19 @@ def change_to(host: HostContext, adapter: Adapter, wanted: Mapping[str, Setting]
     deferred = _deferred(host, found, wanted)
     found = [one for one in found if one.name not in deferred]
     wanted = {name: value for name, value in wanted.items() if name.strip().upper() not in deferred}
-    activation = loading.activation(adapter, host.system, None)
+    activation = loading.activation(adapter, host.system, None, [one.name for one in found])
     in_effect = all(nvconfig.same(one.wanted, one.current) for one in found)
     problems = [one.problem or f"{one.name} could not be read." for one in found if one.problem or one.unread]
+    problems += filter(None, [bluefield.mode_blocker(adapter, wanted)])
     old = " ".join(f"{one.name}={one.current or one.next_boot}" for one in found)
     later = f" A second round follows for {', '.join(deferred)}, which the card hides until then." if deferred else ""
+    later += f" {losses}" if (losses := bluefield.losses(adapter, wanted)) else ""
     change = replace(
         _towards(adapter, wanted),
         old=None if any(one.unread for one in found) else old,
         before={one.name: one.current or one.next_boot for one in found},
         activation=NONE if in_effect else activation.kind,
+        lighter=activation.lighter,
         note=activation.reason + later,
         blocked=gates.card_blocker(adapter, host.system) or " ".join(problems) or None,
         stored=all(one.pending for one in found),
@@ -64,9 +67,9 @@ def change_to(host: HostContext, adapter: Adapter, wanted: Mapping[str, Setting]
         module_args={"device": adapter["device"], "settings": dict(wanted)},
     )
     staged = history.staging_of(host, change) if change.stored else None
-    if staged and staged.get("activation") == POWER_CYCLE:
+    if staged and pending.asked_for_power_cycle(staged):
         note = f"The card asked for a power cycle to load these settings.{later}"
-        return replace(change, activation=POWER_CYCLE, note=note)
+        return replace(change, activation=POWER_CYCLE, lighter=None, note=note)
     return change
 
 
@@ -78,10 +81,10 @@ def _deferred(host: HostContext, found: Sequence[nvconfig.Difference], wanted: M
     """
     names = {one.name for one in found if one.unlocked_by}
     if host.policy.activate != "never":
-        pending = {one.name for one in found if one.pending}
-        settled = pending | {one.name for one in found if one.problem or one.unread}
+        stored = {one.name for one in found if one.pending}
+        settled = stored | {one.name for one in found if one.problem or one.unread}
         for name in {name.strip().upper() for name in wanted} - settled:
-            if (switch := special_settings.switch_of(name)) and switch.name in pending:
+            if (switch := special_settings.switch_of(name)) and switch.name in stored:
                 names.add(name)
     return sorted(names)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from ....module_utils.vendors.nvidia import loading, nvconfig
+from ....module_utils.vendors.nvidia import bluefield, loading, nvconfig
 from ...model.changes import NONE, Change
 from ...model.context import HostContext
 from ...model.resource import Activation
@@ -62,4 +62,6 @@ def _restarted(card: Adapter, before: Settings) -> Adapter:
         {**port, "link_layer": _LINK_TYPES.get(loaded.get(f"LINK_TYPE_P{number}") or "", port["link_layer"])}
         for number, port in enumerate(card["ports"], 1)
     ]
+    if dpu := card.get("dpu"):
+        card = {**card, "dpu": {**dpu, "mode": bluefield.mode(now)}}
     return {**card, "nvconfig": now, "pfs": pfs, "ports": ports}

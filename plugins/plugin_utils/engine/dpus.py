@@ -1,0 +1,107 @@
+"""Cards that run an operating system of their own: how their changes are activated, and what a restart does to them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from ..model.changes import POWER_CYCLE, REBOOT, RESET, Change
+from ..model.context import HostContext, card_of
+from . import outage
+
+if TYPE_CHECKING:
+    from ...module_utils.model.facts import Adapter
+    from ...module_utils.model.words import ActivationKind
+
+_ROLE = "dpu"
+_CONSENT = f"fabric_reboot_consent: [{_ROLE}]"
+_CUT_OFF = "which stops the services on it and all traffic through it"
+
+
+def _cards(host: HostContext) -> list[Adapter]:
+    """A card whose mode is unknown may be running a system too."""
+    return [card for card in host.adapters if (dpu := card.get("dpu")) and dpu["mode"] != "nic"]
+
+
+def _is_cycled_by_us(host: HostContext) -> bool:
+    """A site's own power-cycle tasks look after the card's system themselves, and may need it running."""
+    return bool(getattr(host.policy, "power", None))
+
+
+def shutdown_blocker(host: HostContext, card: Adapter, drained: bool) -> str | None:
+    """Say why this host cannot have the card's system off before it restarts."""
+    dpu = card.get("dpu")
+    if dpu and dpu["os_state"] == "off":
+        return None
+    if dpu and dpu["trust"] == "restricted":
+        return "the card restricts this host"
+    if not (dpu and dpu["can_shut_down"]):
+        return "the card or the host's firmware tools do not offer that"
+    if not host.facts["usage"]:
+        return "it is not known what uses the card"
+    if uses := outage.lasting_uses(host, card["device"], drained):
+        return f"that would cut off {'; '.join(use['detail'] for use in uses)}"
+    failed = any(one["action"] == "shutdown" and one["failed"] for one in host.entries_of_this_boot(card["device"]))
+    return "that has failed since the last boot" if failed and not host.policy.forget_failures else None
+
+
+def lightest(host: HostContext, change: Change, changes: Sequence[Change], drained: bool, may_reset: bool) -> Change:
+    """Spare a change its power cycle, where the card can do without and the site consents. `changes` are waiting."""
+    card = card_of(host.facts, change.device)
+    dpu = card.get("dpu") if card else None
+    if not (card and dpu and change.lighter and change.activation == POWER_CYCLE):
+        return change
+    ways = {one.lighter for one in changes if one.device == change.device and one.activation == POWER_CYCLE}
+    if None in ways:
+        return change
+    kind: ActivationKind
+    no_shutdown = shutdown_blocker(host, card, drained)
+    if may_reset and REBOOT not in ways and dpu["can_reset"] and not outage.reset_blocker(host, card, drained):
+        kind, way = RESET, "a reset of the card, which restarts its own system"
+    elif not no_shutdown:
+        kind, way = REBOOT, "a shutdown of the card's own system and then a reboot of the host"
+    elif dpu["can_shut_down"] is None:
+        return change
+    else:
+        return replace(change, note=f"{change.note} The host cannot shut that system down: {no_shutdown}.")
+    if _ROLE not in host.policy.reboot_consent and not _is_cycled_by_us(host):
+        return replace(change, note=f"{change.note} With {_CONSENT}, a rollout loads it by {way}.")
+    return replace(change, activation=kind, note=f"It is loaded by {way}.")
+
+
+def to_shut_down(host: HostContext, kind: str, changes: Sequence[Change], drained: bool) -> list[str]:
+    """Name the cards whose systems must be off before this restart. Any other reboot leaves them running."""
+    is_for_one = any(one.lighter and one.activation == REBOOT and not one.blocked for one in changes)
+    if not (_is_cycled_by_us(host) if kind == POWER_CYCLE else kind == REBOOT and is_for_one):
+        return []
+    return [card["device"] for card in _cards(host) if not shutdown_blocker(host, card, drained)]
+
+
+def _cut_while_running(host: HostContext, kind: str, drained: bool) -> list[str]:
+    cards = _cards(host) if kind == POWER_CYCLE and _is_cycled_by_us(host) else []
+    return [
+        f"The system on {card['device']} would lose power while it runs. The host cannot shut it down: {blocker}."
+        for card in cards
+        if (blocker := shutdown_blocker(host, card, drained))
+    ]
+
+
+def restart_blocker(host: HostContext, kind: str, drained: bool) -> str | None:
+    cut = _cut_while_running(host, kind, drained)
+    if not cut or _ROLE in host.policy.reboot_consent:
+        return None
+    return f"{' '.join(cut)} Shut it down by hand and power-cycle the host, or consent with {_CONSENT}."
+
+
+def described(host: HostContext, step: Change, changes: Sequence[Change], drained: bool) -> Change:
+    """Add to an activation what it does to the cards' systems."""
+    if step.activation == RESET:
+        stopped = [card["device"] for card in _cards(host) if card["device"] == step.device]
+        notes = [f"It restarts the system on {step.device}, {_CUT_OFF}."] if stopped else []
+    else:
+        stopped = to_shut_down(host, step.activation, changes, drained)
+        notes = [f"It first shuts down the system on {device}, {_CUT_OFF}." for device in stopped]
+        notes += _cut_while_running(host, step.activation, drained)
+    step = replace(step, note=" ".join(filter(None, (step.note, *notes))))
+    return replace(step, details={**step.details, "stops_dpus": stopped}) if stopped else step

@@ -1,0 +1,106 @@
+"""BlueField cards, with the real tools: facts, the two resets, and whole rollouts."""
+
+import csv
+
+import pytest
+
+from tests.integration.clusters import cluster, journal, outcomes, reason, running
+from tests.sim import Card, Fault, Fleet, Host, releases
+from tests.sim.images import firmware_image
+
+OLD, NEW, PSID = "32.43.2566", "32.47.2682", "TST_00000000B3"
+FIRST, SECOND = "0000:3b:00.0", "0000:4b:00.0"
+COMPLIANCE = "playbooks/compliance.yml"
+
+
+def dpu(**fields):
+    return Card("bluefield3", OLD, psid=PSID, **fields)
+
+
+@pytest.fixture
+def new_tools():
+    if remedy := releases.missing(releases.NEW):
+        pytest.skip(remedy)
+    return releases.NEW
+
+
+@pytest.fixture
+def fleet(tmp_path):
+    with Fleet(tmp_path) as made:
+        yield made
+
+
+def test_mode_trust_and_ways_are_read_and_an_old_tool_raises_no_alarm(fleet, mstflint):
+    node = fleet.add(Host(cards=[dpu(), dpu(restricted=True), dpu(bluefield_mode="nic"), Card()]))
+    found = node.module("hca_facts", {"gather": ["bluefield_mode"]})["ansible_facts"]["hca"]
+    assert [card["dpu"] and tuple(card["dpu"].values()) for card in found["adapters"]] == [
+        ("dpu", "privileged", "running", True, mstflint == releases.NEW),
+        ("dpu", "restricted", "running", False, False),
+        ("nic", "privileged", None, None, None),
+        None,
+    ]
+    assert [card["components"] for card in found["adapters"]] == [None] * 4
+    assert [gap for gap in found["gaps"] if gap["device"]] == [] and node.changes() == []
+
+
+def test_the_card_is_reset_only_on_request(fleet, mstflint):
+    node = fleet.add(Host(cards=[dpu(stored=NEW)]))
+    assert node.module("hca_reset", {"devices": [FIRST]})["cards"][0]["needs"] == "power-cycle"
+    assert node.module("hca_reset", {"devices": [FIRST], "restart_dpu": True})["cards"][0]["outcome"] == "activated"
+    assert [(one.level, one.sync) for one in node.resets] == [(3, 1)] and running(node) == [NEW]
+
+
+@pytest.mark.slow
+def test_a_shutdown_is_all_or_nothing_and_needs_the_word_of_the_card(fleet, new_tools):
+    node = fleet.add(Host(cards=[dpu(), dpu(restricted=True)], mstflint=new_tools))
+    refused = node.module("dpu_shutdown", {"devices": [FIRST, SECOND]})
+    assert refused["failed"] and "zero-trust" in refused["msg"]
+    assert node.module("dpu_shutdown", {"devices": [FIRST]}, check=True)["changed"] and node.changes() == []
+    node.inject(Fault("mstfwreset", "say", match="reset", times=1, message="operation completed", status=0))
+    assert "was not off" in node.module("dpu_shutdown", {"devices": [FIRST], "timeout": 0})["msg"]
+    assert [node.module("dpu_shutdown", {"devices": [FIRST]})["changed"] for _run in range(2)] == [True, False]
+    assert node.cards[0].arm == "off" and [entry["failed"] for entry in journal(node)] == [True, False]
+
+
+def test_the_arm_under_our_own_connection_is_not_shut_down(fleet):
+    node = fleet.add(Host(cards=[dpu()], ssh_via="ens1f0"))
+    assert "would cut off" in node.module("dpu_shutdown", {"devices": [FIRST]})["msg"] and node.changes() == []
+
+
+def rack(folder, *hosts, **variables):
+    policy = {"fabric_firmware": [{"version": NEW}], "fabric_reboot_consent": ["dpu"], **variables}
+    made = cluster(folder, *hosts, **policy)
+    (folder / "images/bluefield3.bin").write_bytes(firmware_image("FS4", PSID, NEW))
+    return made
+
+
+@pytest.mark.slow
+def test_dpus_become_compliant_by_the_lightest_way_and_a_second_run_changes_nothing(tmp_path, new_tools):
+    cards = {"reset": dpu(), "declines": dpu(stored=NEW)}
+    with rack(tmp_path, *(Host(name, [card], mstflint=new_tools) for name, card in cards.items())) as fleet:
+        refusal = "-E- The reset flow encountered a failure due to a reset state error of negotiation timeout."
+        fleet["declines"].inject(Fault("mstfwreset", "say", match="reset", times=1, message=refusal, status=1))
+        result = fleet.play(COMPLIANCE, timeout=900)
+        assert result.status == 0, result.output
+        assert [host["status"] for host in result.report["hosts"].values()] == ["compliant"] * 2
+        seen = {host.name: (running(host), host.boots, host.cards[0].arm) for host in fleet}
+        assert seen == {"reset": ([NEW], 0, "running"), "declines": ([NEW], 1, "running")}
+        for host in fleet:
+            host.clear_calls()
+        again = fleet.play(COMPLIANCE, timeout=900)
+        assert again.status == 0 and again.report["waves"] == [] and not any(host.changes() for host in fleet)
+        rows = csv.DictReader(next(fleet.path.rglob("report.csv")).read_text("utf-8-sig").splitlines())
+        assert {(row["dpu_mode"], row["dpu_trust"]) for row in rows} == {("dpu", "privileged")}
+
+
+@pytest.mark.slow
+def test_a_host_whose_arm_is_off_is_held_until_it_has_restarted(tmp_path, new_tools):
+    (tasks := tmp_path / "reboot.yml").write_text("- ansible.builtin.fail: {msg: no reboot today}\n")
+    with rack(tmp_path, Host("node", [dpu(stored=NEW, reset_levels=[4])], mstflint=new_tools)) as fleet:
+        node = fleet["node"]
+        result = fleet.play(COMPLIANCE, extra_vars={"fabric_reboot_tasks": str(tasks)}, timeout=900)
+        assert outcomes(result) == {"node": "failed"} and "no reboot today" in reason(result, "node")
+        assert (node.cards[0].arm, journal(node)[-1]["action"]) == ("off", "held")
+        result = fleet.play(COMPLIANCE, timeout=900)
+        assert result.status == 0, result.output
+        assert (running(node), node.boots, journal(node)[-1]["action"]) == ([NEW], 1, "returned")
