@@ -4,22 +4,24 @@
 
 DOCUMENTATION = r"""
 module: hca_firmware
-short_description: Burn firmware to NVIDIA/Mellanox adapters
+short_description: Burn firmware to NVIDIA/Mellanox, Broadcom and Intel adapters
 version_added: 1.0.0
 description:
   - Stores an image on each named card's flash, once per physical card and side by side. The card goes on running its
     old firmware until M(rdma.fabric.hca_reset) or a reboot loads the new one.
   - Burns a C(.bin) with C(mstflint) or C(flint), and an MFA2 archive with C(devlink), which also works under kernel
     lockdown. Where the version is already stored, nothing is sent or burnt.
-  - Refuses another PSID, a downgrade without O(allow_downgrade) or across a known floor, a VF, a guest, a card that
-    is passed through or in recovery, and a restricted BlueField host.
+  - Flashes Broadcom's packages and Intel's PLDM packages with C(devlink), which keeps the card's settings and identity.
+    Such a card allows no backup. If it refuses a downgrade, that is journalled and not tried again.
+  - Refuses another PSID or board, a downgrade without O(allow_downgrade) or across a known floor,
+    a VF, a guest, a card that is passed through or in recovery, and a restricted BlueField host.
   - A burn outlives a lost connection and has no time limit. A later run waits for it and reports its outcome.
   - Each change is journalled, with a verified backup of the old image where the card allows one.
 author: rdma.fabric maintainers (!UNKNOWN)
 extends_documentation_fragment: rdma.fabric.attributes
 requirements:
   - root
-  - mstflint or MFT, or for MFA2 archives devlink
+  - mstflint or MFT, or for MFA2 archives and other vendors' cards devlink
 notes:
   - Do not use C(async), which kills the task at its time limit and is not needed.
 seealso:
@@ -39,6 +41,24 @@ options:
   psid:
     description: The PSID that the image must be for. It never overrides the card's.
     type: str
+  board_id:
+    description:
+      - The board that the image is for, as the fact C(board_id) spells it.
+      - A Broadcom or Intel card needs this or O(pci_ids), and O(version) and O(checksum), unless the controller can
+        read them from the image.
+    type: str
+    version_added: 1.1.0
+  pci_ids:
+    description:
+      - The PCI vendor, device, subsystem vendor and subsystem that the image is for, as in a PLDM package's record.
+      - An example is V(8086:1593:*:*), in which C(*) stands for any ID.
+    type: str
+    version_added: 1.1.0
+  bundle_id:
+    description:
+      - The C(fw.bundle_id) that an Intel image holds. With it, another image of the same O(version) is replaced.
+    type: str
+    version_added: 1.1.0
   version:
     description: The version that the image must hold.
     type: str
@@ -47,7 +67,7 @@ options:
       - The kind of image. It is needed only for an MFA2 archive with O(remote_src), which the host cannot read, so
         that O(psid) and O(version) must tell what it holds.
     type: str
-    choices: [bin, mfa2]
+    choices: [bin, mfa2, pldm, pkg]
   allow_downgrade:
     description: Burn a version that is older than the running or the stored one.
     type: bool
@@ -76,13 +96,25 @@ options:
       psid:
         description: As O(psid).
         type: str
+      board_id:
+        description: As O(board_id).
+        type: str
+        version_added: 1.1.0
+      pci_ids:
+        description: As O(pci_ids).
+        type: str
+        version_added: 1.1.0
+      bundle_id:
+        description: As O(bundle_id).
+        type: str
+        version_added: 1.1.0
       version:
         description: As O(version).
         type: str
       format:
         description: As O(format).
         type: str
-        choices: [bin, mfa2]
+        choices: [bin, mfa2, pldm, pkg]
       allow_downgrade:
         description: As O(allow_downgrade).
         type: bool
@@ -149,6 +181,10 @@ cards:
     psid:
       description: The card's PSID.
       type: str
+    board_id:
+      description: The card's board ID, which on an NVIDIA card is its PSID.
+      type: str
+      version_added: 1.1.0
     from:
       description: The version that was running.
       type: str

@@ -4,11 +4,12 @@
 
 DOCUMENTATION = r"""
 module: hca_reset
-short_description: Load the pending firmware and settings of NVIDIA/Mellanox adapters
+short_description: Load the pending firmware and settings of RDMA adapters
 version_added: 1.0.0
 description:
   - Asks each card that has something pending which resets it supports, and does the lightest that loads the change,
     with C(mstfwreset) or C(mlxfwreset). Where those cannot do it, as under kernel lockdown, it uses C(devlink).
+  - Broadcom's and Intel's cards are reset with C(devlink), unless their last flash asked for a reboot or a power cycle.
   - It never reboots the host. What no reset can load is left pending, which is not a failure, and RV(cards[].needs)
     says what would load it.
   - Success is the running version, read afterwards. A reset that failed is not tried again until the host has rebooted.
@@ -117,7 +118,7 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.base.boundary import finish
 from ..module_utils.base.live import LiveMachine
-from ..module_utils.vendors.nvidia import resets
+from ..module_utils.vendors import resets
 
 
 def main() -> None:

@@ -1,9 +1,9 @@
 """Real transcripts of burns, resets and settings, judged as the modules judge them."""
 
 from ansible_collections.rdma.fabric.plugins.module_utils.base.machine import Output
-from ansible_collections.rdma.fabric.plugins.module_utils.resources.firmware.flash import judge_flint
 from ansible_collections.rdma.fabric.plugins.module_utils.tools import mstconfig, mstflint, mstfwreset
 from ansible_collections.rdma.fabric.plugins.module_utils.vendors.nvidia import nvconfig
+from ansible_collections.rdma.fabric.plugins.module_utils.vendors.nvidia.flashers import judge_flint
 
 CARD = {"device": "0000:3b:00.0", "security": None}
 

@@ -10,7 +10,7 @@ release 1.0.0 lack. Comparing `entry["action"]` with a word tells mypy which kin
 from typing import Dict, List, Optional, Union
 
 from .typed import Literal, TypedDict
-from .words import ActivationKind, ImageFormat, NodeFault, SettingsAction, Stack
+from .words import ActivationKind, ImageFormat, NodeFault, SettingsAction, Stack, VendorName
 
 
 class _OfRun(TypedDict, total=False):
@@ -37,6 +37,11 @@ class _OfCard(Stamp, _From):
 # Firmware
 
 
+class OfBoard(_OfCard, total=False):
+    vendor: VendorName  # an entry without it is about an NVIDIA card
+    board_id: Optional[str]
+
+
 class FirmwareState(TypedDict):
     running: Optional[str]
     stored: Optional[str]
@@ -53,11 +58,16 @@ class Backup(TypedDict):
 class _FirmwareOptions(TypedDict, total=False):
     failed: bool  # from the moment that the flash has changed
     power_cycle_asked: bool
+    reboot_asked: bool
+    activation_said: Optional[str]
+    bundle_id: Optional[str]
+    replaced_bundle_id: Optional[str]
+    downgrade_refused: str  # the card's words
     before: FirmwareState
     after: FirmwareState
 
 
-class FirmwareEntry(_OfCard, Backup, _FirmwareOptions):
+class FirmwareEntry(OfBoard, Backup, _FirmwareOptions):
     action: Literal["firmware"]
     to: Optional[str]
     id: str
@@ -70,7 +80,16 @@ class FirmwareEntry(_OfCard, Backup, _FirmwareOptions):
     base_guid: Optional[str]
 
 
-class ResetEntry(_OfCard):
+class RefusalEntry(OfBoard):
+    """The card would not go back to the version `to`."""
+
+    action: Literal["downgrade-refused"]
+    to: Optional[str]
+    id: str
+    reason: str
+
+
+class ResetEntry(OfBoard):
     action: Literal["reset"]
     to: Optional[str]
     command: str
@@ -392,6 +411,7 @@ class RolloutNote(_RolloutDetails):
 RolloutEntry = Union[OutageEntry, ActivateEntry, HeldEntry, ReturnedEntry, RollbackEntry, TrafficEntry]
 JournalEntry = Union[
     FirmwareEntry,
+    RefusalEntry,
     ResetEntry,
     ShutdownEntry,
     NvconfigEntry,

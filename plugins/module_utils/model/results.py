@@ -11,6 +11,7 @@ from .journal_entries import (
     FirmwareEntry,
     KernelArgsEntry,
     NvconfigEntry,
+    RefusalEntry,
     ResetEntry,
     RolloutEntry,
     SettingsEntry,
@@ -89,6 +90,9 @@ class FlashOptions(TypedDict):
     format: Optional[ImageFormat]
     allow_downgrade: bool
     remote_src: bool
+    board_id: Optional[str]
+    pci_ids: Optional[str]
+    bundle_id: Optional[str]
 
 
 _From = TypedDict("_From", {"from": Optional[str]})
@@ -101,13 +105,18 @@ class _BurnOptions(TypedDict, total=False):
 class BurnResult(CardResult, _From, _BurnOptions):
     names: List[str]
     psid: Optional[str]
+    board_id: Optional[str]
     to: Optional[str]
     replaced: Optional[str]
     activation: Optional[ActivationKind]
     backup: Optional[str]
 
 
-class EndedBurn(TypedDict):
+class _Refusal(TypedDict, total=False):
+    refusal: RefusalEntry
+
+
+class EndedBurn(_Refusal):
     """The record of a burn, which waits on the host until a controller has collected it."""
 
     entry: FirmwareEntry
@@ -122,7 +131,7 @@ class _FirmwareOptions(TypedDict, total=False):
 
 class FirmwareResult(Outcome, _FirmwareOptions):
     cards: List[BurnResult]
-    journal: List[FirmwareEntry]
+    journal: List[Union[FirmwareEntry, RefusalEntry]]
 
 
 # hca_config

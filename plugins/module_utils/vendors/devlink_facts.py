@@ -97,7 +97,9 @@ def _ask_devlink(collector: Collector, card: Card) -> None:
         if not card.is_virtual:
             collector.note("devlink", card.address, Unreadable(Unreadable.FAILED, detail))
 
-    addresses = [pf.function.address for pf in card.pfs if pf.function.driver == maker.driver]
+    # A function of bnxt_en whose interface is down misses a reset, and goes on telling the old version.
+    live_first = sorted(card.pfs, key=lambda pf: not any(netdev.enabled for netdev in pf.uplinks))
+    addresses = [pf.function.address for pf in live_first if pf.function.driver == maker.driver]
     if not addresses:
         note(f"the driver {maker.driver} is not bound to the card, so devlink cannot reach it")
         return

@@ -1,8 +1,8 @@
 import pytest
 
 from ansible_collections.rdma.fabric.plugins.module_utils.base.machine import Output
-from ansible_collections.rdma.fabric.plugins.module_utils.resources.firmware.flash import judge_flint
 from ansible_collections.rdma.fabric.plugins.module_utils.tools import mstconfig, mstfwreset, mstprivhost
+from ansible_collections.rdma.fabric.plugins.module_utils.vendors.nvidia.flashers import judge_flint
 
 
 def support(levels, types=()):

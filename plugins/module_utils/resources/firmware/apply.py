@@ -1,5 +1,6 @@
 """A host's burns: pick up what earlier runs left, then burn the cards side by side."""
 
+import contextlib
 import hashlib
 from typing import TYPE_CHECKING, List, Optional, Sequence, Tuple
 
@@ -7,9 +8,11 @@ from ...base import journal, locks
 from ...base.detached import Worker
 from ...base.errors import FabricError, Unreadable
 from ...base.live import LiveMachine
-from ...model.versions import numbers
-from ...vendors.nvidia import pending, targets
-from ...vendors.nvidia.targets import Claim, Target
+from ...model import makers
+from ...vendors import targets
+from ...vendors.flasher import Contents
+from ...vendors.interface import asked_by
+from ...vendors.targets import Claim, Target
 from . import flash, offers, records
 from .records import Record
 from .request import FlashRequest
@@ -18,9 +21,9 @@ from .results import burn_result, firmware_result
 if TYPE_CHECKING:
     from ...model.journal_entries import FirmwareEntry, JournalEntry
     from ...model.results import BurnResult, EndedBurn, FirmwareResult
-    from ...model.words import ActivationKind
+    from ...model.words import ActivationKind, FirmwareSlot
 
-# Asking for these makes mstflint speak, which sees a burn that devlink may not.
+# Asking for these makes NVIDIA's flash tool speak, which sees a burn that devlink may not.
 _TOPICS = ("security", "part_number")
 
 
@@ -40,6 +43,7 @@ def run(
     if wanted:
         cards += [burn_result([name], name, reason) for name, reason in claim.refused.items()]
     result = firmware_result(cards, [burn["entry"] for burn in host.ended if burn["outcome"]["changed"]])
+    result["journal"] += [burn["refusal"] for burn in host.ended if "refusal" in burn]
     result["burns"] = host.ended
     return result
 
@@ -64,6 +68,7 @@ class _Burns:
         firmware = target.adapter["firmware"]
         card = burn_result(target.names, target.device)
         card["psid"], card["from"], card["replaced"] = target.adapter["psid"], firmware["running"], firmware["stored"]
+        card["board_id"] = target.adapter["board_id"]
         try:
             self._pick_up(target, card)
             if wanted and not card["failed"]:
@@ -75,22 +80,25 @@ class _Burns:
     def _pick_up(self, target: Target, card: "BurnResult") -> None:
         for record in self._left_behind:
             if record.entry["device"] in target.adapter["functions"]:
-                burn = record.ended(record.outcome) if record.outcome else _close_orphan(record, target)
+                burn = record.ended(record.outcome) if record.outcome else _close_orphan(self._machine, record, target)
                 self._report(burn, card, f"Picked up from the run of {record.entry['time']}: ")
 
     def _carry_out(self, target: Target, wanted: Sequence[FlashRequest], card: "BurnResult") -> None:
-        host, firmware = self._claim.system, target.adapter["firmware"]
+        host = self._claim.system
         targets.check_ownership(self._machine, target, host)
         request = offers.choose(self._machine, target, host, wanted)
-        is_running = request.version == firmware["running"]
-        activation = pending.activation(self._history(), target.adapter, host, request.version)
+        history = self._history()
+        is_stored = flash.holds(_contents(target, "stored"), request.version, request.bundle_id)
+        is_running = flash.holds(_contents(target, "running"), request.version, request.bundle_id)
+        is_running = is_running and not (is_stored and makers.is_pending(target.adapter))
+        activation = target.vendor.activation(history, target.adapter, host, request.version)
         kind: "ActivationKind" = "none" if is_running else activation.kind
         card["to"], card["activation"] = request.version, kind
         next_step = "It is running." if is_running else activation.reason
-        if request.version == firmware["stored"]:
+        if is_stored:
             card["msg"] = (card["msg"] or f"{request.version} is already stored.") + f" {next_step}"
             return
-        offers.check(target, host, request)
+        offers.check(target, host, request, history)
         content = offers.read_image(self._machine, request) if request.remote_src else None
         if self._check_mode:
             card.update({"changed": True, "msg": f"{request.version} would be burnt. {next_step}"})
@@ -113,8 +121,9 @@ class _Burns:
         record = Record(self._machine, self._stateless, entry, None)
         try:
             record.save()
-            self._machine.write_file(record.image, content, 0o600)  # Ansible removes its own copy
-            worker = Worker(lambda: flash.burn(self._machine, target, record), self._claim.locks_of_others(target))
+            self._machine.write_file(record.workspace.image, content, 0o600)  # Ansible removes its own copy
+            flasher = target.vendor.flasher(self._machine, target, record.workspace)
+            worker = Worker(lambda: flash.burn(flasher, record), self._claim.locks_of_others(target))
         except FabricError:
             record.discard()
             raise
@@ -127,7 +136,8 @@ class _Burns:
             except FabricError as error:
                 card.update({"failed": True, "msg": str(error)})
                 continue
-            next_step = pending.POWER_CYCLE_ASKED.reason if ended["entry"].get("power_cycle_asked") else card["msg"]
+            asked = asked_by(ended["entry"])
+            next_step = asked.reason if asked else card["msg"]
             self._report(ended, card)
             card["msg"] += "" if card["failed"] else f" {next_step}"
 
@@ -147,7 +157,8 @@ def _entry(
 ) -> "FirmwareEntry":
     adapter = target.adapter
     running, stored = adapter["firmware"]["running"], adapter["firmware"]["stored"]
-    return {
+    new, *held = (makers.parse_version(adapter["vendor"], version) for version in (request.version, running, stored))
+    entry: "FirmwareEntry" = {
         "schema": journal.SCHEMA,
         "time": journal.now(machine),
         "boot_id": journal.boot_id(machine),
@@ -159,7 +170,9 @@ def _entry(
         "before": {"running": running, "stored": stored},
         "id": records.new_id(),
         "replaced": stored,
-        "downgrade": numbers(request.version or "") < max(numbers(version) for version in (running, stored) if version),
+        "downgrade": any(new and version and new < version for version in held),
+        "vendor": adapter["vendor"],
+        "board_id": adapter["board_id"],
         "psid": adapter["psid"],
         "serial_number": adapter["serial_number"],
         "sha256": hashlib.sha256(image).hexdigest(),
@@ -171,16 +184,29 @@ def _entry(
         "backup_sha256": None,
         "backup_note": None,
     }
+    if makers.bundle(adapter, "stored"):
+        entry.update({"bundle_id": request.bundle_id, "replaced_bundle_id": makers.bundle(adapter, "stored")})
+    return entry
 
 
-def _close_orphan(record: Record, target: Target) -> "EndedBurn":
+def _contents(target: Target, slot: "FirmwareSlot") -> Contents:
+    adapter = target.adapter
+    return Contents(adapter["board_id"], adapter["firmware"][slot], makers.bundle(adapter, slot))
+
+
+def _close_orphan(machine: LiveMachine, record: Record, target: Target) -> "EndedBurn":
     """We hold the lock, so the worker and its tool are gone, and only the flash can tell what they did."""
-    stored, wanted = target.adapter["firmware"]["stored"], record.entry["to"]
-    if not stored:
+    card, wanted = _contents(target, "stored"), flash.wanted(record.entry)
+    if not card.version:
         raise FabricError(
             f"A burn of {wanted} was cut short, and the flash cannot be read ({target.causes()}). "
             "Query the card by hand before any reset or reboot."
         )
-    if stored == wanted:
-        return record.close(stored, "", f"The burn's worker died, but the flash holds {wanted}.")
-    return record.close(stored, f"The burn of {wanted} was cut short, and the flash holds {stored}. Run again.")
+    if flash.holds(card, record.entry["to"], record.entry.get("bundle_id")):
+        said = ""
+        with contextlib.suppress(Unreadable):
+            said = machine.read_text(record.workspace.log)
+        target.vendor.flasher(machine, target, record.workspace).note_activation(said)
+        return record.close(card, "", f"The burn's worker died, but the flash holds {wanted}.")
+    stored = flash.describe(card)
+    return record.close(card, f"The burn of {wanted} was cut short, and the flash holds {stored}. Run again.")

@@ -15,8 +15,11 @@ _IMAGE: Data = {
     "image": {"type": "str"},
     "checksum": {"type": "str"},
     "psid": {"type": "str"},
+    "board_id": {"type": "str"},
+    "pci_ids": {"type": "str"},
+    "bundle_id": {"type": "str"},
     "version": {"type": "str"},
-    "format": {"type": "str", "choices": ["bin", "mfa2"]},
+    "format": {"type": "str", "choices": ["bin", "mfa2", "pldm", "pkg"]},
 }
 _SWITCHES = ("allow_downgrade", "remote_src")
 SPEC: Data = {
@@ -50,6 +53,9 @@ class FlashRequest(NamedTuple):
     format: "Optional[ImageFormat]"
     allow_downgrade: bool
     remote_src: bool
+    board_id: Optional[str] = None
+    pci_ids: Optional[str] = None
+    bundle_id: Optional[str] = None
 
     def options(self) -> "FlashOptions":
         return {
@@ -61,6 +67,9 @@ class FlashRequest(NamedTuple):
             "format": self.format,
             "allow_downgrade": self.allow_downgrade,
             "remote_src": self.remote_src,
+            "board_id": self.board_id,
+            "pci_ids": self.pci_ids,
+            "bundle_id": self.bundle_id,
         }
 
 
@@ -75,4 +84,18 @@ def _request(card: Data, task: Data) -> FlashRequest:
     checksum = None if request.checksum is None else re.sub("^sha256:", "", request.checksum.strip().lower())
     if checksum is not None and not re.fullmatch("[0-9a-f]{64}", checksum):
         raise Refused(f"{request.checksum!r} is not a SHA-256. Give the 64 hexadecimal digits that sha256sum prints.")
-    return request._replace(checksum=checksum, version=format_firmware(request.version) or request.version)
+    if request.psid and request.board_id not in (None, request.psid):
+        raise Refused(f"psid is {request.psid} and board_id is {request.board_id}. Give only one of them.")
+    if request.pci_ids is not None and not re.fullmatch(r"(:([0-9a-fA-F]{4}|\*)){4}", f":{request.pci_ids}"):
+        raise Refused(f"{request.pci_ids!r} is not four PCI IDs. Write them as 8086:1593:8086:0002, with * for any.")
+    version = format_firmware(request.version) or request.version
+    return request._replace(checksum=checksum, version=version, bundle_id=_bundle_id(request.bundle_id))
+
+
+def _bundle_id(text: Optional[str]) -> Optional[str]:
+    """Spell it as ice does. YAML turns an unquoted 0x80008e6a into ten decimal digits."""
+    if text is None:
+        return None
+    if not re.fullmatch(r"(0[xX])?[0-9a-fA-F]{8}|[0-9]{10}", text):
+        raise Refused(f"{text!r} is not a bundle ID. Write it as devlink shows fw.bundle_id, such as 0x80008e6a.")
+    return f"0x{int(text, 10 if len(text) == 10 and text.isdigit() else 16):08x}"

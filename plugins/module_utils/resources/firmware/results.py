@@ -1,11 +1,11 @@
 """The result of hca_firmware, which its module and its action both build."""
 
-from typing import TYPE_CHECKING, List, Sequence
+from typing import TYPE_CHECKING, List, Sequence, Union
 
 from ...base.results import overall
 
 if TYPE_CHECKING:
-    from ...model.journal_entries import FirmwareEntry
+    from ...model.journal_entries import FirmwareEntry, RefusalEntry
     from ...model.results import BurnResult, FirmwareResult
 
 
@@ -17,6 +17,7 @@ def burn_result(names: List[str], device: str, blocker: str = "") -> "BurnResult
         "failed": bool(blocker),
         "msg": blocker,
         "psid": None,
+        "board_id": None,
         "from": None,
         "to": None,
         "replaced": None,
@@ -25,7 +26,9 @@ def burn_result(names: List[str], device: str, blocker: str = "") -> "BurnResult
     }
 
 
-def firmware_result(cards: "Sequence[BurnResult]" = (), entries: "Sequence[FirmwareEntry]" = ()) -> "FirmwareResult":
+def firmware_result(
+    cards: "Sequence[BurnResult]" = (), entries: "Sequence[Union[FirmwareEntry, RefusalEntry]]" = ()
+) -> "FirmwareResult":
     outcome = overall(cards)
     return {
         "changed": outcome["changed"],

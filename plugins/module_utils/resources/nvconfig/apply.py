@@ -10,9 +10,11 @@ from ...base.results import diff, overall, write_journal
 from ...base.threads import parallel_map
 from ...facts.collector import first_answer
 from ...tools import mstconfig, vendor
-from ...vendors.nvidia import bluefield, loading, nvconfig, pending, targets
+from ...vendors import targets
+from ...vendors.interface import POWER_CYCLE_ASKED
+from ...vendors.nvidia import bluefield, loading, nvconfig, pending
 from ...vendors.nvidia.nvconfig import WantedValue
-from ...vendors.nvidia.targets import Target
+from ...vendors.targets import Target
 
 if TYPE_CHECKING:
     from ...model.facts import Settings, System
@@ -29,7 +31,7 @@ class ConfigRequest(NamedTuple):
 def run(
     machine: LiveMachine, requests: Sequence[ConfigRequest], keep_journal: Optional[bool], check_mode: bool
 ) -> "ConfigResult":
-    with targets.claim(machine, [request.device for request in requests], (), check_mode) as claim:
+    with targets.claim(machine, [request.device for request in requests], (), check_mode, only="nvidia") as claim:
         history = journal.read(machine)
         cards = [_Card(machine, target, claim.system, history) for target in claim.targets]
         parallel_map(lambda card: card.check(requests), cards)
@@ -185,7 +187,7 @@ class _Card:
         older = set(names) - {one.name for one in written}
         activation = loading.activation(adapter, self._host, None, names)
         if power_cycle or pending.needs_power_cycle(self._history, adapter, older):
-            activation = pending.POWER_CYCLE_ASKED
+            activation = POWER_CYCLE_ASKED
         self._lighter = activation.lighter
         what = " ".join(filter(None, (what, bluefield.losses(adapter, self._wanted))))
         deferred = ", ".join(self.result["deferred"])

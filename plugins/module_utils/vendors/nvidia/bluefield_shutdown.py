@@ -15,8 +15,9 @@ from ...base.results import overall, write_journal
 from ...facts.collector import Collector
 from ...facts.usage import summary
 from ...tools import mstfwreset, mstreg
-from . import bluefield, bluefield_facts, targets, traits
-from .targets import Target
+from .. import targets
+from ..targets import Target
+from . import bluefield, bluefield_facts, traits
 
 if TYPE_CHECKING:
     from ...model.facts import System
@@ -35,7 +36,7 @@ class Options(NamedTuple):
 
 
 def run(machine: LiveMachine, names: Sequence[str], options: Options) -> "ShutdownResult":
-    with targets.claim(machine, names, ("usage",), options.check_mode, wait=False) as claim:
+    with targets.claim(machine, names, ("usage",), options.check_mode, wait=False, only="nvidia") as claim:
         adapters = [*(target.adapter for target in claim.targets), *targets.other_cards(machine, claim.targets)]
         uses = summary.gather(Collector(machine), adapters, {})["cards"]
         cards = [_Card(machine, target, claim.system) for target in claim.targets]

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, List, Optional, Tuple
 
 from ...model import families
 from ...model.versions import Firmware, parse_firmware
+from .. import interface
 from . import floors
 from .traits import RELEASE_NOTES, has_devlink, is_locked_down
 
@@ -37,19 +38,9 @@ def blocker(
 
 def card_blocker(adapter: "Adapter", system: "System") -> Optional[str]:
     """Say why this host must change nothing on a card."""
-    if adapter["virtual"]:
-        return "This is a virtual function, which has no flash of its own. Change its card from the hypervisor."
-    if system["virtualized"]:
-        return "This host is a virtual machine, which cannot reset the card. Change the card from the hypervisor."
-    if adapter["recovery"]:
-        return (
-            "The card is in flash recovery mode, where a burn is not failsafe and no PSID is checked. "
-            "Recover it by hand, with the image for the part number on its label."
-        )
-    if adapter["passed_through"]:
-        return "The card is passed through to a guest. Stop the guest and give the card back to the host's driver."
     dpu = adapter.get("dpu")
-    return RESTRICTED_HOST if dpu and dpu["trust"] == "restricted" else None
+    is_restricted = dpu and dpu["trust"] == "restricted"
+    return interface.card_blocker(adapter, system) or (RESTRICTED_HOST if is_restricted else None)
 
 
 def image_blocker(adapter: "Adapter", psid: Optional[str], version: str) -> Optional[str]:

@@ -1,9 +1,10 @@
 """What loads a stored image or setting. Pure, so that the planner and the modules cannot disagree."""
 
-from typing import TYPE_CHECKING, Collection, NamedTuple, Optional
+from typing import TYPE_CHECKING, Collection, Optional
 
 from ...model.versions import Firmware, parse_firmware
 from ...tools import mstconfig
+from ..interface import Activation
 from . import bluefield
 from .traits import RELEASE_NOTES, has_devlink, is_bluefield, is_locked_down, is_mlx4, is_multi_host
 
@@ -22,24 +23,6 @@ _CONNECTX4LX_SOURCE = f"{RELEASE_NOTES}/connectx4lxfirmwarev14301004/known+issue
 
 # mlx5_devlink_reload_fw_activate keeps the port alive wherever the card offers that.
 NO_FULL_RESET = "devlink cannot ask for a full reset, so reboot the host."
-
-
-class Activation(NamedTuple):
-    """The lightest step that loads what a card has stored. `full_reset` rules out the live kinds of reset.
-
-    `lighter` may replace a power cycle where the site consents to an outage of the card's own system: a reset that
-    restarts that system, or a reboot before which it is shut down.
-    """
-
-    kind: "ActivationKind"
-    reason: str
-    full_reset: bool = False
-    lighter: "Optional[ActivationKind]" = None
-
-    @property
-    def manual(self) -> bool:
-        """Neither a reset nor a reboot of this host will do, so the change is left pending for a person."""
-        return self.kind == POWER_CYCLE
 
 
 def activation(

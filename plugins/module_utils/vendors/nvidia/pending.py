@@ -3,13 +3,12 @@
 from typing import TYPE_CHECKING, Collection, List, Optional, Sequence
 
 from ...tools import mstconfig
+from ..interface import POWER_CYCLE_ASKED, Activation
 from . import loading
 
 if TYPE_CHECKING:
     from ...model.facts import Adapter, System
     from ...model.journal_entries import JournalEntry
-
-POWER_CYCLE_ASKED = loading.Activation(loading.POWER_CYCLE, "The card asked for a power cycle. Power-cycle the host.")
 
 
 def _of_card(entries: "Sequence[JournalEntry]", adapter: "Adapter") -> "List[JournalEntry]":
@@ -47,7 +46,7 @@ def asked_for_power_cycle(write: "JournalEntry") -> bool:
 
 def activation(
     entries: "Sequence[JournalEntry]", adapter: "Adapter", system: "System", version: Optional[str]
-) -> loading.Activation:
+) -> Activation:
     """Tell what loads a version. If that is the pending one, heed what its burn said."""
     usual = loading.activation(adapter, system, version)
     burns = [entry for entry in _of_card(entries, adapter) if entry["action"] == "firmware"]

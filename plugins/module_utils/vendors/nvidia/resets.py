@@ -1,161 +1,39 @@
-"""Load what a card has stored, by the lightest reset that it supports. The host is never rebooted."""
+"""The lightest reset that an NVIDIA card supports."""
 
-import time
-from typing import TYPE_CHECKING, Callable, Dict, List, NamedTuple, Optional, Sequence, Tuple
+from typing import TYPE_CHECKING, List, Optional, Tuple
 
-from ...base import journal, process
-from ...base.detached import Worker
-from ...base.errors import FabricError, Refused, Unreadable
-from ...base.live import LiveMachine
+from ...base import process
+from ...base.errors import Unreadable
 from ...base.machine import Output
-from ...base.results import diff, overall, write_journal
-from ...facts import rdma
-from ...facts.collector import Collector
-from ...facts.usage import summary
-from ...model import uses
 from ...tools import devlink_flash, mstconfig, mstfwreset, vendor
-from . import bluefield_facts, loading, pending, targets, traits
-from .targets import Target
+from ..interface import POWER_CYCLE_ASKED, Activation
+from ..resets import LeftPending, Reset
+from . import bluefield_facts, loading, pending, traits
 
 if TYPE_CHECKING:
-    from ...model.facts import Adapter, System
-    from ...model.journal_entries import JournalEntry, ResetEntry
-    from ...model.results import CardResetResult, Diff, ResetResult
-    from ...model.words import ActivationKind, ResetOutcome
-
-_TOPICS = ("security", "nvconfig")
-_FAILURES = f"{journal.RUNTIME_DIR}/failed-resets"
-_TOOL_SECONDS = 1800.0
-_POLL_SECONDS = 2.0
+    from ...model.facts import Adapter
+    from ...model.words import ActivationKind
 
 
-class Options(NamedTuple):
-    force: bool
-    allow_disruption: bool
-    journal: Optional[bool]
-    timeout: float
-    check_mode: bool
-    refuse_in_use: bool
-    restart_dpu: bool = False
+class NvidiaReset(Reset):
+    def _unloaded_settings(self) -> List[str]:
+        return pending.settings(self._history, self._adapter, self._host)
 
+    def _pending_settings(self, now: "Optional[Adapter]") -> List[str]:
+        return mstconfig.pending(now["nvconfig"] or {}) if now else []
 
-class _LeftPending(FabricError):
-    def __init__(self, needs: "ActivationKind", reason: str) -> None:
-        super().__init__(reason)
-        self.needs = needs
-
-
-def run(machine: LiveMachine, names: Sequence[str], options: Options, warn: Callable[[str], None]) -> "ResetResult":
-    with targets.claim(machine, names, (*_TOPICS, "usage"), options.check_mode, wait=False) as claim:
-        history = journal.read(machine)
-        cards = [_Card(machine, target, claim.system, history, options) for target in claim.targets]
-        in_use = _in_use(machine, claim.targets)  # here: a detached process cannot find our connection
-        refused = [_result(name, "failed", reason) for name, reason in claim.refused.items()]
-
-        def work() -> "ResetResult":
-            results = [card.activate(in_use[card.device]) for card in cards]  # in turn: a bond keeps a link
-            result: "ResetResult" = {
-                **overall(results + refused),
-                "cards": results + refused,
-                "journal": [card.entry for card in cards if card.entry],
-                "diff": [card.diff() for card, done in zip(cards, results) if done["changed"]],
-            }
-            write_journal(result, result["journal"], options.journal, claim.system["stateless"])
-            return result
-
-        # Our connection may run over the card, and a reset that dies half-way leaves it without a driver.
-        result = work() if options.check_mode else Worker(work, ()).result()
-    for card in result["cards"]:
-        if card["changed"] and in_use[card["device"]]:
-            warn(f"{card['device']} is in use. {in_use[card['device']]} Set refuse_in_use to leave such a card alone.")
-    return result
-
-
-def _in_use(machine: LiveMachine, named: Sequence[Target]) -> Dict[str, Optional[str]]:
-    """All cards are looked at, since a use that passes through no known card counts for every one."""
-    adapters = [*(target.adapter for target in named), *targets.other_cards(machine, named)]
-    found = summary.gather(Collector(machine), adapters, {})["cards"]
-    return {one.device: uses.reset_blocker(found[one.device]) or uses.switch_blocker(one.adapter) for one in named}
-
-
-def _result(device: str, outcome: "ResetOutcome", msg: str) -> "CardResetResult":
-    return {
-        "device": device,
-        "changed": False,
-        "failed": outcome == "failed",
-        "msg": msg,
-        "outcome": outcome,
-        "needs": None,
-        "running": None,
-    }
-
-
-class _Card:
-    def __init__(
-        self, machine: LiveMachine, target: Target, host: "System", history: "List[JournalEntry]", options: Options
-    ) -> None:
-        self._machine, self._target, self._host, self._history, self._options = machine, target, host, history, options
-        self.device, self._adapter = target.device, target.adapter
-        self._was_running, self._stored = self._adapter["firmware"]["running"], self._adapter["firmware"]["stored"]
-        self._running = self._was_running
-        self._settings = pending.settings(history, self._adapter, host)
-        self._failure_mark = f"{_FAILURES}/{target.device}"
-        self._was_declined = self._restarts_arm = False
-        self._tool_blocker: Optional[str] = None
-        self.entry: "Optional[ResetEntry]" = None
-
-    def activate(self, in_use: Optional[str]) -> "CardResetResult":
-        try:
-            targets.check_ownership(self._machine, self._target, self._host)
-            if not self._is_pending():
-                return self._result("not-needed", "Nothing is pending.")
-            argv = self._command()
-            if in_use and self._options.refuse_in_use:
-                raise Refused(f"{in_use} Stop that first, or let a reboot load the change.")
-            self._check_use()
-            if self._options.check_mode:
-                self._running = self._stored or self._running
-                return self._result("activated", f"The card would be reset: {' '.join(argv)}", changed=True)
-            return self._reset(argv)
-        except _LeftPending as left:
-            return self._result("left-pending", str(left), needs=left.needs)
-        except FabricError as error:
-            return self._result("failed", str(error))
-
-    def diff(self) -> "Diff":
-        before = {"running": self._was_running, "pending_settings": self._settings}
-        left = self._settings if self._was_declined else []
-        return diff(self.device, before, {"running": self._running, "pending_settings": left})
-
-    def _result(
-        self, outcome: "ResetOutcome", msg: str, changed: bool = False, needs: "Optional[ActivationKind]" = None
-    ) -> "CardResetResult":
-        msg = f"{msg} {self._tool_blocker}" if self._tool_blocker else msg
-        return {
-            **_result(self.device, outcome, msg),
-            "changed": changed,
-            "needs": needs,
-            "running": self._running,
-        }
-
-    def _is_pending(self) -> bool:
-        if self._options.force or self._settings:
-            return True
-        if not (self._running and self._stored):
-            remedy = self._target.remedy(self._host)
-            raise Refused(f"It cannot be told whether firmware is pending ({self._target.causes()}). {remedy}")
-        return self._running != self._stored
+    def _declined(self, output: Output) -> bool:
+        if output.program == "devlink":
+            return devlink_flash.parse_reload(output.stdout + output.stderr).declined
+        return mstfwreset.parse_reset(output.stdout).declined
 
     def _command(self) -> List[str]:
         activation = pending.activation(self._history, self._adapter, self._host, self._stored)
         if not activation.manual and pending.needs_power_cycle(self._history, self._adapter, self._settings):
-            activation = pending.POWER_CYCLE_ASKED
+            activation = POWER_CYCLE_ASKED
         if self._options.restart_dpu and activation.lighter == loading.RESET and not self._settings:
             return self._synchronised_command(activation)
-        if activation.kind != loading.RESET:
-            raise _LeftPending(activation.kind, activation.reason)
-        if self._machine.value(self._failure_mark) == str(self._host["boot_id"]):
-            raise _LeftPending(loading.REBOOT, "A reset of this card has failed since the last boot. Reboot the host.")
+        self._check_activation(activation)
         if traits.is_locked_down(self._host):
             return self._devlink_command(activation)
         try:
@@ -165,132 +43,42 @@ class _Card:
                 return self._devlink_command(activation)
             if failure.kind == Unreadable.TIMED_OUT or vendor.suggests_semaphore(str(failure)):
                 remedy = self._target.remedy(self._host, "mstfwreset", failure)
-                raise _LeftPending(loading.REBOOT, f"The card gives no answer ({failure}). {remedy}") from None
-            raise _LeftPending(loading.REBOOT, f"The card names no reset ({failure}). Reboot the host.") from None
+                raise LeftPending(loading.REBOOT, f"The card gives no answer ({failure}). {remedy}") from None
+            raise LeftPending(loading.REBOOT, f"The card names no reset ({failure}). Reboot the host.") from None
         live = not (self._settings or activation.full_reset or self._options.force)  # a live patch loads only code
         argv = mstfwreset.reset_command(program, self._target.address, support, live)
         if not argv:
-            raise _LeftPending(
-                loading.REBOOT, "The card supports no reset that would load the change. Reboot the host."
-            )
+            raise LeftPending(loading.REBOOT, "The card supports no reset that would load the change. Reboot the host.")
         if mstfwreset.owns_reset(support, live):
-            self._tool_blocker = _tool_blocker(program, self._adapter)
-        return self._devlink_command(activation) if self._tool_blocker else argv
+            self._remark = _tool_blocker(program, self._adapter)
+        return self._devlink_command(activation) if self._remark else argv
 
-    def _synchronised_command(self, otherwise: loading.Activation) -> List[str]:
+    def _synchronised_command(self, otherwise: Activation) -> List[str]:
         """The drivers of the host and of the Arm agree on the reset, and the Arm shuts down before it."""
         if bluefield_facts.is_arm_side(self._machine):
-            raise _LeftPending(otherwise.kind, "The reset would end this system too. Run it from the card's host.")
-        if self._machine.value(self._failure_mark) == str(self._host["boot_id"]):
-            raise _LeftPending(otherwise.kind, f"A reset has failed since the last boot. {otherwise.reason}")
+            raise LeftPending(otherwise.kind, "The reset would end this system too. Run it from the card's host.")
+        if self._has_failed_before():
+            raise LeftPending(otherwise.kind, f"A reset has failed since the last boot. {otherwise.reason}")
         try:
             program, support = mstfwreset.query(self._machine, self._target.address)
         except Unreadable as failure:
-            raise _LeftPending(otherwise.kind, f"The card names no reset ({failure}). {otherwise.reason}") from None
+            raise LeftPending(otherwise.kind, f"The card names no reset ({failure}). {otherwise.reason}") from None
         if not mstfwreset.offers_synchronised(support):
-            raise _LeftPending(otherwise.kind, f"The card offers no synchronised reset. {otherwise.reason}")
-        self._restarts_arm = True
+            raise LeftPending(otherwise.kind, f"The card offers no synchronised reset. {otherwise.reason}")
+        self._restarts_system = True
         return mstfwreset.synchronised_command(program, self._target.address, support)
 
     def _next_way(self) -> "Tuple[ActivationKind, str]":
-        if self._restarts_arm:
+        if self._restarts_system:
             return loading.POWER_CYCLE, "Shut down the Arm system and power-cycle the host"
-        return loading.REBOOT, "Reboot the host"
+        return super()._next_way()
 
-    def _devlink_command(self, activation: loading.Activation) -> List[str]:
+    def _devlink_command(self, activation: Activation) -> List[str]:
         if activation.full_reset:
-            raise _LeftPending(loading.REBOOT, f"{loading.NO_FULL_RESET} {activation.reason}")
+            raise LeftPending(loading.REBOOT, f"{loading.NO_FULL_RESET} {activation.reason}")
         if not (traits.has_devlink(self._adapter) and process.find_program("devlink")):
-            raise _LeftPending(loading.REBOOT, "Neither mstfwreset nor devlink can reach the card. Reboot the host.")
+            raise LeftPending(loading.REBOOT, "Neither mstfwreset nor devlink can reach the card. Reboot the host.")
         return devlink_flash.activate_command(self._target.address)
-
-    def _check_use(self) -> None:
-        if self._options.allow_disruption:
-            return
-        collector = Collector(self._machine)
-        users = sorted({user for address in self._adapter["functions"] for user in rdma.processes(collector, address)})
-        vfs = _vf_count(self._adapter)
-        losses = [f"delete its {vfs} VFs"] if vfs else []
-        losses += [f"cut off {', '.join(users)}"] if users else []
-        if losses:
-            raise Refused(f"A reset would {' and '.join(losses)}. Drain the host, and set allow_disruption.")
-
-    def _reset(self, argv: List[str]) -> "CardResetResult":
-        try:
-            output = self._machine.execute(argv, _TOOL_SECONDS)
-            complaint = output.complaint() if output.status else None
-            if complaint and _declined(output):
-                if self._restarts_arm:  # so that the planner turns to the next way
-                    self.entry = self._entry(argv, failed=True)
-                return self._after_decline(complaint)
-        except Unreadable as failure:
-            complaint = str(failure)
-        # Old releases report a failure while a BlueField's Arm is still shutting down.
-        now = self._await_card(0 if complaint and not self._restarts_arm else self._options.timeout)
-        self._running = now["firmware"]["running"] if now else None
-        fault = self._fault(now)
-        if not fault and self._was_running == self._stored:  # no version has moved that could outweigh the tool's word
-            fault = complaint
-        elif fault and complaint:
-            fault = f"{complaint}; {fault}"
-        self.entry = self._entry(argv, bool(fault))
-        if fault:
-            self._machine.write_file(self._failure_mark, str(self._host["boot_id"]).encode())
-            needs, order = self._next_way()
-            msg = f"The reset failed: {fault}. {order}; a second reset can make it worse."
-            return self._result("failed", msg, changed=True, needs=needs)
-        left = _pending_settings(now)
-        if left:
-            msg = f"The reset did not load {', '.join(left)}. Reboot the host, and if that does not, power-cycle it."
-            return self._result("left-pending", msg, changed=True, needs=loading.REBOOT)
-        return self._result("activated", f"The card was reset, and runs {self._running}.", changed=True)
-
-    def _after_decline(self, complaint: str) -> "CardResetResult":
-        """mstfwreset deletes the VFs before it makes its last checks."""
-        self._was_declined = True
-        had = _vf_count(self._adapter)
-        now = targets.look_again(self._machine, self._target, ()) if had else None
-        lost = had - _vf_count(now) if now else 0
-        loss = f", after the tool had deleted {lost} VFs" if lost else ""
-        needs, order = self._next_way()
-        msg = f"The reset was declined ({complaint}){loss}. {order}."
-        return self._result("left-pending", msg, changed=bool(lost), needs=needs)
-
-    def _await_card(self, seconds: float) -> "Optional[Adapter]":
-        """Where the driver does the reset, the tool returns before it has begun."""
-        deadline = time.monotonic() + seconds
-        while True:
-            now = targets.look_again(self._machine, self._target, _TOPICS)
-            if not (self._fault(now) or _pending_settings(now)) or time.monotonic() >= deadline:
-                return now
-            time.sleep(min(_POLL_SECONDS, seconds))
-
-    def _fault(self, now: "Optional[Adapter]") -> Optional[str]:
-        if not now:
-            return "the card has left the PCI bus"
-        drivers = {pf["address"]: pf["driver"] for pf in now["pfs"]}
-        lost = [pf["address"] for pf in self._adapter["pfs"] if pf["driver"] and not drivers.get(pf["address"])]
-        if lost:
-            return f"the driver has not come back to {', '.join(lost)}"
-        running = now["firmware"]["running"]
-        if not running or running != (self._stored or running):
-            return f"the card runs {running or 'no firmware that answers'}, not {self._stored}"
-        if self._settings and self._adapter["nvconfig"] and not now["nvconfig"]:
-            return "the card's settings can no longer be read"
-        return None
-
-    def _entry(self, argv: List[str], failed: bool) -> "ResetEntry":
-        return {
-            **journal.stamp(self._machine),
-            "action": "reset",
-            "device": self.device,
-            "from": self._was_running,
-            "to": self._running,
-            "psid": self._adapter["psid"],
-            "serial_number": self._adapter["serial_number"],
-            "command": " ".join(argv),
-            "failed": failed,
-        }
 
 
 def _tool_blocker(program: str, adapter: "Adapter") -> Optional[str]:
@@ -301,18 +89,3 @@ def _tool_blocker(program: str, adapter: "Adapter") -> Optional[str]:
         return f"This {program} cannot find the second slot of a Socket Direct card: update it to 4.31 or later."
     missing = [name for name in mstfwreset.PCI_PROGRAMS if not process.find_program(name)]
     return f"{program} needs {' and '.join(missing)}: install pciutils." if missing else None
-
-
-def _vf_count(adapter: "Adapter") -> int:
-    return max(len(adapter["vfs"]), sum(pf["num_vfs"] or 0 for pf in adapter["pfs"]))
-
-
-def _pending_settings(adapter: "Optional[Adapter]") -> List[str]:
-    return mstconfig.pending(adapter["nvconfig"] or {}) if adapter else []
-
-
-def _declined(output: Output) -> bool:
-    """Tell a tool that stopped before the reset from a reset that went wrong."""
-    if output.program == "devlink":
-        return devlink_flash.parse_reload(output.stdout + output.stderr).declined
-    return mstfwreset.parse_reset(output.stdout).declined

@@ -23,7 +23,7 @@ from ...model.resource import Rehearsal
 from ...model.target import Applied, Connection, ConnectionLost, ModuleFailed, Target, checked, error_of
 
 if TYPE_CHECKING:
-    from ....module_utils.model.journal_entries import FirmwareEntry, JournalEntry
+    from ....module_utils.model.journal_entries import FirmwareEntry, JournalEntry, RefusalEntry
     from ....module_utils.model.results import BurnResult, FirmwareResult, FlashOptions
 
 
@@ -91,7 +91,7 @@ class _Calls:
 
     def __init__(self, target: Target) -> None:
         self._target, self._folder = target, target.state_folder
-        self._entries: dict[str, FirmwareEntry] = {}
+        self._entries: dict[str, FirmwareEntry | RefusalEntry] = {}
         self.cards: list[BurnResult] = []
         self.errors: list[str] = []
 

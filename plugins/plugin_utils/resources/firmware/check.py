@@ -165,9 +165,9 @@ def _readable(host: HostContext, adapter: Adapter) -> Iterator[Finding]:
 def _pending(host: HostContext, adapter: Adapter) -> Iterator[Finding]:
     running, stored = adapter["firmware"]["running"], adapter["firmware"]["stored"]
     if vendors.is_pending(adapter):
-        from ....module_utils.vendors.nvidia import pending
+        from ....module_utils.vendors import registry
 
-        activation = pending.activation(host.journal, adapter, host.system, stored)
+        activation = registry.of(adapter).activation(host.journal, adapter, host.system, stored)
         waiting = stored if stored != running else "another image of that version"
         yield rules.FIRMWARE_PENDING.finding(
             adapter["device"],

@@ -3,17 +3,19 @@
 import contextlib
 from typing import TYPE_CHECKING, Dict, Iterator, List, NamedTuple, Optional, Sequence
 
-from ...base import locks
-from ...base.errors import Refused, Unreadable
-from ...base.machine import Machine
-from ...facts import cards, pci, pfs, rdma, system
-from ...facts.collector import Collector
-from ...model.addresses import format_pci
-from ...tools import mstprivhost
-from . import adapters, bluefield_facts, gates, remedies, traits
+from ..base import locks
+from ..base.errors import Refused, Unreadable
+from ..base.live import LiveMachine
+from ..base.machine import Machine
+from ..facts import cards, pci, rdma, system
+from ..facts.collector import Collector
+from ..model import makers
+from ..model.addresses import format_pci, pci_order
+from . import registry
+from .interface import Vendor
 
 if TYPE_CHECKING:
-    from ...model.facts import Adapter, Gap, System
+    from ..model.facts import Adapter, Gap, System
 
 
 class Target(NamedTuple):
@@ -33,16 +35,21 @@ class Target(NamedTuple):
     def address(self) -> str:
         return self.addresses[0]
 
+    @property
+    def vendor(self) -> Vendor:
+        return registry.of(self.adapter)
+
     def causes(self) -> str:
         """Say why some of the card's facts are missing."""
         return "; ".join(gap["detail"] for gap in self.gaps.values())
 
-    def remedy(self, host: "System", source: str = "mstflint", failure: Optional[Unreadable] = None) -> str:
+    def remedy(self, host: "System", source: str = "", failure: Optional[Unreadable] = None) -> str:
         """Say what to do about a tool's failure: this one, or else the one among the card's gaps."""
+        source = source or self.vendor.sources[0]
         gaps = [gap for gap in self.gaps.values() if gap["source"] == source]
         if failure:
             gaps = [{"source": source, "device": self.device, "kind": failure.kind, "detail": str(failure)}]
-        return remedies.for_gaps(gaps, self.adapter, host)
+        return self.vendor.remedy(gaps, self.adapter, host)
 
 
 class Claim(NamedTuple):
@@ -61,28 +68,40 @@ class _Bus:
 
     def __init__(self, machine: Machine) -> None:
         self.machine = machine
-        self.functions = pci.scan(Collector(machine))
+        collector = Collector(machine)
+        self.functions = pci.scan(collector)
         self.owners = rdma.owners(machine)
-        ours = [function for function in self.functions if function.is_ours and not function.parent]
-        found = [cards.Card(pfs.identify(machine, function, self.owners)) for function in ours]
-        self.cards = cards.merge(cards.merge(found, cards.same_slot), cards.same_system_guid)
+        vendors = registry.VENDORS.values()
+        self.vendors = {card: one for one in vendors for card in one.find(collector, self.functions, self.owners)}
+        self.cards = sorted(self.vendors, key=lambda card: pci_order(card.address))
 
-    def card(self, name: str) -> cards.Card:
+    def card(self, name: str, only: Optional[str]) -> cards.Card:
         address = format_pci(name) or self.owners.get(name) or self._owner_of_netdev(name)
         function = next((function for function in self.functions if function.address == address), None)
-        if function and function.is_ours and function.parent:
-            raise Refused(f"{name} is a virtual function, which has no flash of its own. Name {function.parent}.")
+        parent = function.parent if function else None
         for card in self.cards:
-            if address in _addresses(card):
-                return card
-        known = ", ".join(card.address for card in self.cards) or "none"
+            if (parent or address) not in _addresses(card):
+                continue
+            vendor = self.vendors[card].name
+            if only and vendor != only:
+                raise Refused(
+                    f"{name} is a card of {makers.title(vendor)}, and this module changes only those of "
+                    f"{makers.title(only)}. Leave it out, and use {makers.title(vendor)}'s own tool."
+                )
+            if parent:
+                raise Refused(f"{name} is a virtual function, which has no flash of its own. Name {parent}.")
+            return card
+        known = ", ".join(card.address for card in self.cards if only in (None, self.vendors[card].name)) or "none"
+        titles = " or ".join(map(makers.title, [only] if only else registry.VENDORS))
         raise Refused(
-            f"{name!r} is not an NVIDIA/Mellanox adapter of this host, which has: {known}. "
+            f"{name!r} is not an {titles} adapter of this host, which has: {known}. "
             "Give a PCI address, an interface or an RDMA device."
         )
 
     def may_share_flash(self, card: cards.Card) -> List[cards.Card]:
-        """Return a card and what may be its other half. Without an RDMA device, a Socket Direct card looks like two."""
+        """Return a card and what may be its other half."""
+        if not self.vendors[card].has_split_cards:
+            return [card]
         others = (other for other in self.cards if other.management_addresses and cards.could_be_one(card, other))
         return [card, *(other for other in others if not (card.system_guid and other.system_guid))]
 
@@ -92,7 +111,10 @@ class _Bus:
 
     def examine(self, collector: Collector, addresses: Sequence[str]) -> "List[Adapter]":
         chosen = [function for function in self.functions if function.address in addresses]
-        return adapters.gather(collector, chosen, self.owners)[0]
+        found = (
+            card for vendor in registry.VENDORS.values() for card in vendor.examine(collector, chosen, self.owners)
+        )
+        return sorted(found, key=lambda card: pci_order(card["device"]))
 
 
 def _addresses(card: cards.Card) -> List[str]:
@@ -101,15 +123,20 @@ def _addresses(card: cards.Card) -> List[str]:
 
 @contextlib.contextmanager
 def claim(
-    machine: Machine, names: Sequence[str], topics: Sequence[str], check_mode: bool, wait: bool = True
+    machine: Machine,
+    names: Sequence[str],
+    topics: Sequence[str],
+    check_mode: bool,
+    wait: bool = True,
+    only: Optional[str] = None,
 ) -> Iterator[Claim]:
-    """Lock before asking: a card that is being burnt answers wrongly, or not at all."""
+    """Lock before asking: a card that is being burnt answers wrongly, or not at all. `only` names a vendor."""
     bus = _Bus(machine)
     named: Dict[str, cards.Card] = {}
     refused: Dict[str, str] = {}
     for name in names:
         try:
-            named[name] = bus.card(name)
+            named[name] = bus.card(name, only)
         except Refused as reason:
             refused[name] = str(reason)
     needs = {card: bus.may_share_flash(card) for card in named.values()}
@@ -130,9 +157,8 @@ def claim(
 def _targets(
     bus: _Bus, named: Dict[str, cards.Card], held: Dict[cards.Card, List[int]], topics: Sequence[str]
 ) -> List[Target]:
-    # Only its settings tell a BlueField's mode.
-    has_bluefield = any(traits.is_bluefield(card.facts()) for card in held)
-    collector = Collector(bus.machine, [*topics, *(["nvconfig"] if has_bluefield else [])])
+    further = [topic for card in held for topic in bus.vendors[card].topics(card.facts())]
+    collector = Collector(bus.machine, [*topics, *further])
     targets = []
     for adapter in bus.examine(collector, [address for card in held for address in _addresses(card)]):
         parts = [card for card in held if card.address in adapter["functions"]]
@@ -140,7 +166,7 @@ def _targets(
             Target(
                 names=[name for name, card in named.items() if card in parts],
                 adapter=adapter,
-                addresses=_best_first(collector, parts) or [adapter["device"]],
+                addresses=_best_first(collector, registry.of(adapter), parts) or [adapter["device"]],
                 locks=[lock for card in parts for lock in held[card]],
                 gaps={gap["source"]: gap for gap in collector.gaps() if gap["device"] in adapter["functions"]},
             )
@@ -148,8 +174,8 @@ def _targets(
     return targets
 
 
-def _best_first(collector: Collector, parts: List[cards.Card]) -> List[str]:
-    answered = [collector.answering.get((source, card.address)) for source in ("mstflint", "devlink") for card in parts]
+def _best_first(collector: Collector, vendor: Vendor, parts: List[cards.Card]) -> List[str]:
+    answered = [collector.answering.get((source, card.address)) for source in vendor.sources for card in parts]
     return list(dict.fromkeys([*filter(None, answered), *(one for card in parts for one in card.management_addresses)]))
 
 
@@ -165,11 +191,8 @@ def other_cards(machine: Machine, targets: Sequence[Target]) -> "List[Adapter]":
     return [card.facts() for card in _Bus(machine).cards if card.address not in named]
 
 
-def check_ownership(machine: Machine, target: Target, host: "System") -> None:
+def check_ownership(machine: LiveMachine, target: Target, host: "System") -> None:
     """Raise Refused unless this host may change the card."""
-    reason = gates.card_blocker(target.adapter, host)
-    if not reason and traits.is_bluefield(target.adapter) and not bluefield_facts.is_arm_side(machine):
-        with contextlib.suppress(Unreadable):  # the firmware enforces it too, with a poorer message
-            reason = gates.RESTRICTED_HOST if mstprivhost.is_restricted(machine, target.address) else None
+    reason = target.vendor.card_blocker(target.adapter, host) or target.vendor.restriction(machine, target)
     if reason:
         raise Refused(reason)
