@@ -28,7 +28,7 @@ seeing = ANSIBLE_HOME="$(CURDIR)/$(1)" ANSIBLE_COLLECTIONS_PATH="$(CURDIR)/$(1)/
 install = @rm -rf $(1) && $(call seeing,$(1)) $(DEV)/bin/ansible-galaxy collection install $(PACKAGE) >/dev/null
 
 .PHONY: help demo demo-rollout quick lint sanity test test-slow test-oldest test-newest test-corpus test-vm test-faults
-.PHONY: mstflint fuzz bench docs build format lock clean
+.PHONY: mstflint fuzz bench docs screenshots build format lock clean
 .PHONY: ruff mypy ansible-lint docs-lint sanity-newest sanity-oldest pytest pytest-vm blocking-io $(SCENARIOS)
 
 help: ## List the targets
@@ -51,7 +51,7 @@ sanity: sanity-newest sanity-oldest ## Run ansible-test sanity, and compile and 
 test: $(DEV)/ready blocking-io ## Run the linters, the sanity tests and all tests but the slow ones
 	@$(MAKE) $(SIDE_BY_SIDE) sanity-newest lint $(filter-out molecule-vm,$(SCENARIOS)) pytest
 
-test-slow: $(DEV)/ready kubernetes blocking-io ## Run whole rollouts, Slurm, Kubernetes, the browser and other ansible-cores
+test-slow: $(DEV)/ready kubernetes geckodriver blocking-io ## Run whole rollouts, Slurm, Kubernetes, the browsers and other ansible-cores
 	-@$(MAKE) mstflint
 	@$(MAKE) $(SIDE_BY_SIDE) sanity-oldest test-oldest test-newest
 	$(call in,$(DEV)) $(PYTEST) -m slow
@@ -83,6 +83,9 @@ mstflint: .build/mstflint/debian13/version ## Unpack Debian 13's mstflint, the s
 
 docs: $(DEV)/ready ## Write the pages that are generated from the data
 	$(DEV)/bin/python scripts/generate_docs.py
+
+screenshots: $(DEV)/ready blocking-io ## Take the pictures in docs/images/ anew; needs chromium-driver and pngquant
+	$(call in,$(DEV)) PYTHONPATH=playbooks/collections python -m tests.tools.screenshots
 
 build: $(DEV)/ready blocking-io ## Build the package in .build/dist/
 	$(DEV)/bin/ansible-galaxy collection build --force --output-path $(dir $(PACKAGE))
@@ -165,6 +168,13 @@ kubernetes:
 	@if [[ ! -x .build/kubernetes/bin/kube-apiserver ]] && command -v micromamba >/dev/null; then \
 		micromamba create --yes --quiet --prefix "$(CURDIR)/.build/kubernetes" --channel conda-forge \
 			kubernetes-server=1.34 kubernetes-client=1.34 etcd; \
+	fi
+
+# Debian has Firefox, and not its driver. The same holds without micromamba.
+.PHONY: geckodriver
+geckodriver:
+	@if [[ ! -x .build/geckodriver/bin/geckodriver ]] && command -v micromamba >/dev/null; then \
+		micromamba create --yes --quiet --prefix "$(CURDIR)/.build/geckodriver" --channel conda-forge geckodriver; \
 	fi
 
 # Ansible refuses to start on the non-blocking streams that some terminals and CI runners hand down.

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
-from dataclasses import is_dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Hashable, Iterator, Mapping
+from typing import TYPE_CHECKING, Final
 
 from ...module_utils.tools import mstconfig
 from ..model.step_text import format_step
-from ..parsing.text import printable
-from .cards import Card, by_device, components, dpu_state, format_driver
+from .cards import Card, by_device, format_driver
 from .document import observed
 from .folding import as_done, label
 from .summary import about_step
@@ -18,80 +16,69 @@ from .view import View, format_age
 
 if TYPE_CHECKING:
     from ...module_utils.model.facts import Facts
-    from ..model.report import HostEntry, Wanted
+    from ..model.report import FindingEntry, HostEntry, Wanted
 
-HEADINGS = {
-    "cards": ("Device", "Model", "PSID", "Wanted", "Stored", "Running", "Ports", "PCIe", "Part", "Serial number"),
-    "steps": ("State", "Device", "Step", "Details"),
-    "system": ("", "Wanted", "Stored", "Running"),
-    "settings": ("Device", "Setting", "Stored", "Running"),
-    "vfs": ("VF", "Of", "MAC", "Node GUID", "Driver", "Holder"),
-    "traffic": ("Port", "Outcome", "Gb/s", "Floor", "Details"),
-    "gaps": ("Source", "Device", "Why"),
+_OF_A_FINDING: Final = ("rule", "advisory", "message", "expected", "actual", "remedy", "waiver", "source", "cure")
+_OF_A_PORT: Final = (
+    "function",
+    "port",
+    "rdma_device",
+    "netdev",
+    "link_layer",
+    "state",
+    "physical_state",
+    "rate",
+    "mtu",
+)
+_OF_A_LINK: Final = ("function", "port", "fec", "raw_ber", "effective_ber", "module")
+# What the script calls the columns of each kind of row.
+FIELDS = {
+    "card": ("device", "model", "board", "wanted", "stored", "running", "vendor", "mode", "pcie", "part", "charted"),
+    "step": ("state", "device", "text", "about", "action", "to"),
+    "finding": (*_OF_A_FINDING, "label", "evidence", "peers"),
+    "port": _OF_A_PORT,
 }
-Row = tuple[str | None, ...]
+Row = tuple[object, ...]
 
 
-class Shown(NamedTuple):
-    label: str
-    rule: str
-    advisory: str | None
-    message: str
-    expected: str | None
-    actual: str | None
-    evidence: tuple[str, ...]
-    remedy: str
-    waiver: str | None
-    source: str | None
-
-
-def as_text(value: object) -> object:
-    """Make every string in a value printable."""
-    if isinstance(value, str):
-        return printable(value)
-    if isinstance(value, Shown):
-        value = value._asdict()
-    elif is_dataclass(value):
-        value = vars(value)
-    if isinstance(value, dict):
-        return {key: as_text(inner) for key, inner in value.items()}
-    return list(map(as_text, value)) if isinstance(value, list | tuple) else value
-
-
-class Pool:
+class Pool(dict[Hashable, int]):
     """Hosts are much alike, so each distinct row goes into the page once, and hosts name it by its index."""
 
-    def __init__(self) -> None:
-        self._indexes: dict[Hashable, int] = {}
-
-    def index(self, value: Hashable) -> int:
-        return self._indexes.setdefault(value, len(self._indexes))
-
-    def values(self) -> list[object]:
-        return list(map(as_text, self._indexes))
+    def __missing__(self, row: Hashable) -> int:
+        return self.setdefault(row, len(self))
 
 
-def details(view: View, name: str, pool: Pool) -> dict[str, object]:
+def details(view: View, name: str, pool: Pool) -> object:
     host, cards = view.hosts[name], view.cards[name]
     facts, outcome = host["facts"], host["outcome"]
-    return {
-        "name": printable(name),
+    ports = list(_ports(facts)) if facts else []
+    shown = {
+        "name": name,
         "status": host["status"],
-        "observed": pool.index(_observed(view, host)),
-        "groups": as_text(host["groups"]),
-        "outcome": outcome and printable(": ".join(filter(None, (outcome["state"], outcome["reason"])))),
-        "cards": [pool.index(_card(card)) for card in cards],
-        "serials": [as_text(card.serial_number) for card in cards],
-        "findings": [(pool.index(found), pool.index(tuple(devices))) for found, devices in _findings(host).items()],
-        "steps": [pool.index(step) for step in _steps(host)],
-        "system": pool.index(tuple(_system(host["wanted"], facts, cards)) if facts else ()),
-        "settings": pool.index(tuple(_settings(cards))),
-        "traffic": pool.index(tuple(_traffic(host))),
-        "vfs": pool.index(tuple(_vfs(cards))),
-        "gaps": pool.index(
-            tuple((gap["source"], gap["device"], gap["detail"]) for gap in facts["gaps"]) if facts else ()
-        ),
+        "observed": pool[_observed(view, host)],
+        "groups": pool[tuple(host["groups"])],
+        "outcome": outcome and ": ".join(filter(None, (outcome["state"], outcome["reason"]))),
+        "cards": [pool[_card(card)] for card in cards],
+        "serials": [card.serial_number for card in cards],
+        "ports": pool[tuple(tuple(map(port.get, _OF_A_PORT)) for port in ports)],
+        "counters": [pool[_counters(port.get("counters"))] for port in ports],
+        "findings": [(pool[found], pool[tuple(devices)]) for found, devices in _findings(host).items()],
+        "steps": [pool[step] for step in _steps(host)],
+        "system": pool[tuple(_system(host["wanted"], facts)) if facts else ()],
+        "settings": pool[tuple(_settings(cards))],
+        "vfs": pool[tuple(_vfs(cards))],
+        "gaps": pool[tuple((gap["source"], gap["device"], gap["detail"]) for gap in facts["gaps"]) if facts else ()],
     }
+    if "traffic" in host:
+        shown["traffic"] = host["traffic"]
+    if facts and (links := facts.get("links")):
+        shown["links"] = [{key: link[key] for key in _OF_A_LINK} for link in links]
+    if "predicted" in host and not view.has_outcomes:
+        predicted = host["predicted"]
+        shown["predicted"] = pool[
+            predicted["status"], _subjects(predicted["fixed"]), _subjects(predicted["introduced"])
+        ]
+    return shown
 
 
 def _observed(view: View, host: HostEntry) -> str:
@@ -107,20 +94,41 @@ def format_time(stamp: str) -> str:
 def _card(card: Card) -> Row:
     link = card.adapter["pfs"][0]["pcie"] if card.adapter and card.adapter["pfs"] else None
     pcie = f"{link['speed']:g} GT/s x{link['width']}" if link and link["speed"] and link["width"] else None
-    return *card[:6], card.ports, pcie, card.part_number
+    is_charted = bool(card.psid and card.adapter and not card.adapter["virtual"])
+    return *card[:6], None, None, pcie, card.part_number, is_charted
 
 
-def _findings(host: HostEntry) -> dict[Shown, list[str]]:
-    devices: dict[Shown, list[str]] = defaultdict(list)
+def _ports(facts: Facts) -> Iterator[Mapping[str, object]]:
+    for adapter in facts["adapters"]:
+        yield from adapter["ports"]
+    for other in facts["other_devices"]:
+        for port in other["ports"]:
+            yield {**port, "function": other["device"], "rdma_device": other["name"], "netdev": other.get("netdev")}
+
+
+def _counters(counts: object) -> Row | None:
+    return tuple(item for item in counts.items() if item[1]) if isinstance(counts, dict) else None
+
+
+def _subjects(findings: list[FindingEntry]) -> Row:
+    return tuple(dict.fromkeys(f"{found['rule']} {found['advisory'] or ''}".strip() for found in findings))
+
+
+def _findings(host: HostEntry) -> dict[Row, list[str]]:
+    devices: dict[Row, list[str]] = defaultdict(list)
     for found in host["findings"]:
-        shown = Shown(
-            label(found), found["rule"], found["advisory"], found["message"], found["expected"], found["actual"],
-            tuple(found["evidence"]), found["remedy"], found["waiver"], found["source"],
-        )  # fmt: skip
-        alike = devices[shown]
+        row = *map(found.get, _OF_A_FINDING), label(found), tuple(found["evidence"]), _peers(found)
+        alike = devices[row]
         if found["device"]:
             alike.append(found["device"])
     return devices
+
+
+def _peers(found: FindingEntry) -> Row | None:
+    if not (peers := found.get("peers")):
+        return None
+    counts = tuple((one["value"], one["count"]) for one in peers["counts"])
+    return peers["subject"], peers["port"], peers["own"], peers["usual"], peers["total"], counts
 
 
 def _steps(host: HostEntry) -> Iterator[Row]:
@@ -131,10 +139,17 @@ def _steps(host: HostEntry) -> Iterator[Row]:
     ):
         for step in steps:
             text = format_step(step, done=state == "done")
-            yield "blocked" if step["blocked"] else state, step["device"], text, about_step(step)
+            yield (
+                "blocked" if step["blocked"] else state,
+                step["device"],
+                text,
+                about_step(step),
+                step["action"],
+                step["to"],
+            )
 
 
-def _system(wanted: Wanted, facts: Facts, cards: list[Card]) -> Iterator[Row]:
+def _system(wanted: Wanted, facts: Facts) -> Iterator[Row]:
     driver, system = facts["driver"], facts["system"]
     words = {
         f"{name} {device}".strip(): text
@@ -151,11 +166,6 @@ def _system(wanted: Wanted, facts: Facts, cards: list[Card]) -> Iterator[Row]:
     yield "Kernel arguments", words.pop("kernel_args", None), stored, system["cmdline"]
     yield "Operating system", None, None, system["os"]["name"]
     yield from ((name, text, None, None) for name, text in words.items())
-    for card in cards:
-        states = zip(("Mode", "Trust"), dpu_state(card), strict=True)
-        yield from ((f"{name} of {card.device}", None, None, state) for name, state in states if state)
-        for name, versions in components(card).items():
-            yield f"{name} of {card.device}", None, versions["stored"], versions["running"]
 
 
 def _settings(cards: list[Card]) -> Iterator[Row]:
@@ -164,12 +174,6 @@ def _settings(cards: list[Card]) -> Iterator[Row]:
         settings = (card.adapter["nvconfig"] if card.adapter else None) or {}
         for name in mstconfig.pending(settings):
             yield card.device, name, settings[name]["next_boot"], settings[name]["current"]
-
-
-def _traffic(host: HostEntry) -> Iterator[Row]:
-    for test in host.get("traffic", ()):
-        values = test["port"], test["outcome"], test["gbps"], test["floor"], test["detail"]
-        yield tuple(None if value is None else str(value) for value in values)
 
 
 def _vfs(cards: list[Card]) -> Iterator[Row]:

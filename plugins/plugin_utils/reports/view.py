@@ -52,10 +52,14 @@ class View:
         return spread(self.cards)
 
     @cached_property
+    def has_outcomes(self) -> bool:
+        return any(host["outcome"] for host in self.hosts.values())
+
+    @cached_property
     def steps(self) -> dict[str, list[Fold[Step]]]:
         """The folded steps under their titles: the plan, or after a rollout what was done and what was not."""
         plan = folding.steps(self.hosts, "plan")
-        if any(host["outcome"] for host in self.hosts.values()):
+        if self.has_outcomes:
             undone = [one for one in plan if one.first["blocked"]]
             parts = {"Changed": folding.steps(self.hosts, "changes"), "Left undone": undone}
         else:

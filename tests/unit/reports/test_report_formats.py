@@ -142,7 +142,7 @@ class Page(HTMLParser):
 def test_host_text_adds_nothing_to_the_pages_markup():
     plain, awkward = Page(rendered(fleets.mixed(), "html")), Page(rendered(fleets.awkward(), "html"))
     assert [tag for tag, _attributes in awkward.tags] == [tag for tag, _attributes in plain.tags]
-    assert json.loads(awkward.texts["data"])["hosts"][0]["serials"] == [printable(AWKWARD)]
+    assert json.loads(awkward.texts["data"])["hosts"][0]["serials"] == [AWKWARD]
 
 
 def test_the_page_loads_nothing_and_gives_its_findings_without_scripts():
@@ -162,6 +162,30 @@ def test_the_page_loads_nothing_and_gives_its_findings_without_scripts():
 )
 def test_the_headline_is_not_softened_by_fail_on(fleet, headline):
     assert Page(rendered(builders.report(fleet, "never"), "html")).texts["h1"] == headline
+
+
+def header(report):
+    texts = Page(rendered(report, "html")).texts
+    return texts["h1"], texts["verdict"]
+
+
+def test_the_verdict_does_not_contradict_the_headline():
+    passed = "The exit status is 0 all the same, because"
+    never = fleets.reconclude(fleets.mixed(), "never")
+    assert header(never) == ("3 of 6 hosts need attention", f"{passed} fabric_fail_on is never.")
+    tolerant = fleets.add_unreachable(builders.report({"a": facts(adapter())}), "down1")
+    assert header({**tolerant, "offenders": [], "max_unreachable": 1})[1] == f"{passed} fabric_max_unreachable is 1."
+    tested = fleets.reconclude({**builders.report({"a": facts(adapter(running=OLD))}), "mode": "verify"})
+    assert header(tested)[1] == f"{passed} only the traffic test counts."
+    warned = {"a": facts(adapter(), memlock=[{"daemon": "slurmd", "bytes": 65536}])}
+    assert header(builders.report(warned))[0] == "Every host is compliant, 1 with warnings"
+    assert header(builders.report(warned, "warning"))[0] == "Every host is compliant, but the run fails"
+
+
+def test_every_file_of_the_script_is_in_the_page():
+    text = rendered(fleets.mixed(), "html")
+    paths = list(fleets.ROOT.glob("plugins/plugin_utils/reports/assets/script/*"))
+    assert paths and all(path.read_text() in text for path in paths)
 
 
 @pytest.mark.parametrize("make", [fleets.mixed, fleets.awkward])

@@ -1,0 +1,94 @@
+"""Lists of hosts open whole, and what they copy is a --limit that Ansible takes."""
+
+import shlex
+
+import pytest
+from ansible.inventory.manager import InventoryManager
+from ansible.parsing.dataloader import DataLoader
+
+from tests.unit import builders
+from tests.unit.builders import adapter, facts
+from tests.unit.reports import cluster, fleets
+from tests.unit.test_host_names import NAMES
+
+pytestmark = pytest.mark.slow
+
+
+def picked(copied, names):
+    """Return the hosts that Ansible picks, among those names, when the text is pasted into a shell."""
+    option, pattern = shlex.split(copied)
+    inventory = InventoryManager(DataLoader(), parse=False)
+    inventory.add_group("gpu")
+    for name in names:
+        inventory.add_host(name, "gpu")
+    inventory.reconcile_inventory()
+    inventory.subset(pattern)
+    assert option == "--limit" and len(pattern.encode()) < 128 * 1024
+    return sorted(host.name for host in inventory.get_hosts())
+
+
+@pytest.mark.parametrize(
+    ("selector", "text", "names"),
+    [
+        ("header", "The run fails", [*cluster.BEHIND, "store1"]),
+        ("#plan .entry", f"firmware {cluster.OLD}", cluster.BEHIND),
+        ("#plan .entry", "Sliding window", cluster.IN_WINDOW),
+        ("#plan .entry", "to download", cluster.LACKING_IMAGE),
+        ("#predicted .entry", "noncompliant", cluster.LACKING_IMAGE),
+        ("#findings .entry", "firmware-policy", cluster.BEHIND),
+        ("#spread details", cluster.MINIMUM, cluster.AT_MINIMUM),
+    ],
+)
+def test_a_list_opens_whole_and_is_copied(page, racks, selector, text, names):
+    page.open(racks)
+    place = page.having(selector, text)
+    page.click("summary", place)
+    page.await_texts("details[open] .links a", names)
+    page.click("button.copy", place)
+    assert picked(page.clipboard(), cluster.report()["hosts"]) == names
+
+
+def test_no_list_is_cut_short(page, show):
+    report = fleets.with_costs({**cluster.report(), "hosts": dict(cluster.report()["hosts"])})
+    for name in cluster.BEHIND:
+        report["hosts"][name]["cost"]["returned"] = False
+    show(report)
+    assert " more" not in page.one("body").text.replace("Show more", "")
+    page.click("summary", page.having("#costs section > div", "Not back in service"))
+    page.await_texts("details[open] .links a", [*cluster.BEHIND, "store1"])
+
+
+def test_a_bar_is_reached_and_opened_with_the_keyboard(page, racks):
+    page.open(racks)
+    page.run("document.querySelector('#map .cells a').focus()")
+    page.press("TAB", "TAB", "TAB", "ENTER")
+    page.await_texts("#spread details[open] .links a", cluster.BEHIND)
+
+
+def test_odd_names_pick_their_hosts_and_no_others(page, show):
+    odd = [*NAMES, "it's", "$(id)", "@file", "-x", "10.0.0.1", "n.example", "tab\there", "\U0001f600"]
+    report = builders.report({name: facts(adapter(running=fleets.OLD)) for name in odd})
+    others = ["a", "b", "x", "r1", "n1", "rack", "rack 1 node2", "gpu1", "ab", "x0", "10.0.0.10", "nxexample"]
+    show(report)
+    page.click("header button.copy")
+    assert picked(page.clipboard(), [*odd, *others]) == sorted(odd)
+    for name in odd:  # Ansible splits a pattern without a comma in another way
+        assert picked(page.run("return limit([arguments[0]])", name), [*odd, *others]) == [name]
+
+
+def test_thousands_of_long_names_fit_into_one_argument(page, racks):
+    names = [f"node{number:04d}.hall-b.cluster.example.org" for number in range(4000)]
+    page.open(racks)
+    assert picked(page.run("return limit(arguments[0])", names[1:]), names) == names[1:]
+
+
+def test_a_hosts_link_is_copied_without_the_filters(page, racks):
+    page.open(racks, "#search=rack1&host=gpu002")
+    page.having("#host button", "Copy link").click()
+    assert page.clipboard() == f"{racks}#host=gpu002"
+
+
+@pytest.mark.parametrize(("name", "offered"), [("gpu999", []), ("GPU002.example.org", ["gpu002"]), ("%E0%A4%A", [])])
+def test_a_link_to_an_unknown_host_says_so(page, racks, name, offered):
+    page.open(racks, f"#host={name}")
+    assert "This report has no host named" in page.one("dialog").text and page.texts("dialog a") == offered
