@@ -36,6 +36,9 @@ releases:
         - With ``fabric_pcie``, so are the read request size and ACS redirection between a card and the GPUs.
         - The roles ``roce`` and ``pcie`` and the modules ``roce_qos`` and ``pcie_settings`` are new.
         - The playbook ``verify.yml`` lists each port's bandwidth, and names a port that is far below its peers.
+        - On the page, each list of hosts opens whole and is copied as a ``--limit``. Filters narrow every section.
+        - The page's search knows statuses, groups, ranges of hosts and versions. Back and Forward restore it.
+        - The page shows ports and their health, outliers, bandwidth and the predicted verdict, also on a phone.
         - A run that changes hosts has an ID, in its report and its journal entries, and keeps its report in
           ``runs/ID/``.
         - The module ``hca_reset`` has ``refuse_in_use``, the playbooks' guard, and warns of a card in use without it.
@@ -53,6 +56,8 @@ releases:
       bugfixes:
         - A BlueField's change from NIC to DPU mode is planned with a power cycle, not with a reset.
         - The plan of a host that its BlueField restricts is blocked, where the run used to fail at the change.
+        - A folded finding is true of each of its hosts. Two hosts with different CVEs waived showed both on both.
+        - The page's firmware chart follows the verdict and the plan. Under a ``minimum``, newer cards were amber.
         - A server maker's build such as 14.32.2004 is no longer cleared of later fixes by its higher number.
         - A server maker's build that cannot be placed against a fix makes its host ``unknown``.
         - DOCA's support tables bind under the same build of MLNX_OFED too, so some mismatches are now errors.

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from ...module_utils.model import families
 from ...module_utils.model.versions import numbers
@@ -84,24 +84,23 @@ def of_host(host: HostEntry) -> list[Card]:
 
 @dataclass
 class Version:
-    """The cards of one board that run a version. It is a `target` if policy or plan names it for any of them."""
+    """The cards of one board that run a version. Its `aim` is what policy or plan makes it for any of them."""
 
     cards: int = 0
-    hosts: dict[str, None] = field(default_factory=dict)
-    target: bool = False
+    aim: Literal["minimum", "target"] | None = None
 
 
 def spread(fleet: Mapping[str, list[Card]]) -> dict[tuple[str, str], dict[str | None, Version]]:
     """Map each board ID and model to its versions, the newest first. The boards with most versions lead."""
     boards: dict[tuple[str, str], dict[str | None, Version]] = defaultdict(lambda: defaultdict(Version))
-    for name, cards in fleet.items():
+    for cards in fleet.values():
         for card in cards:
             if card.board_id and card.adapter and not card.adapter["virtual"]:
                 versions = boards[card.board_id, card.model]
                 versions[card.running].cards += 1
-                versions[card.running].hosts[name] = None
                 if card.wanted and card.wanted != "auto":
-                    versions[card.wanted.split()[0]].target = True
+                    wanted, _space, or_later = card.wanted.partition(" ")
+                    versions[wanted].aim = (versions[wanted].aim or "minimum") if or_later else "target"
     return {
         board: dict(sorted(versions.items(), key=lambda item: numbers(item[0] or ""), reverse=True))
         for board, versions in sorted(boards.items(), key=lambda item: (-len(item[1]), item[0]))

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Generic, Literal, TypeVar
 
 from ..knowledge.grades import SEVERITIES
 from ..model.step_text import format_step
-from ..parsing.ranges import fold
+from ..parsing.ranges import fold, natural
 from ..parsing.text import counted
 
 if TYPE_CHECKING:
@@ -52,12 +52,12 @@ class Fold(Generic[Item]):
 class Sentence(str):
     """A text that names hosts, and may leave some out. The page lists them all."""
 
-    hosts: Collection[str]
+    hosts: list[str]
 
 
 def naming(hosts: Collection[str], text: str) -> Sentence:
     sentence = Sentence(text)
-    sentence.hosts = hosts
+    sentence.hosts = sorted(hosts, key=natural)
     return sentence
 
 

@@ -127,7 +127,7 @@ def _spread(view: View) -> Iterator[str]:
     psids = {card.psid for cards in view.cards.values() for card in cards}
     for (board, model), versions in view.spread.items():
         parts = (
-            f"{name or 'unread'}{' (target)' if version.target else ''} on {counted(version.cards, 'card')}"
+            f"{name or 'unread'}{f' ({version.aim})' if version.aim else ''} on {counted(version.cards, 'card')}"
             for name, version in versions.items()
         )
         yield _text(f"{model}, {'PSID' if board in psids else 'board'} {board}: {', '.join(parts)}")

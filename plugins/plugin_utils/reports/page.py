@@ -12,7 +12,7 @@ from string import Template
 from typing import TYPE_CHECKING, Final
 
 from ..model.step_text import format_step
-from ..parsing.ranges import fold
+from ..parsing.ranges import fold, natural
 from ..parsing.text import counted, printable
 from . import files, folding, news, page_hosts, summary
 from .folding import Fold, Sentence, label
@@ -92,8 +92,9 @@ def _headline(view: View) -> tuple[str, str]:
         tone = "error" if totals["noncompliant"] else "unknown"
         return f"{troubled:,} of {counted(size, 'host')} need{'s' if troubled == 1 else ''} attention", tone
     if not totals["compliant"]:
-        return "No host has RDMA hardware", "plain"
-    well = f"Every host{' with RDMA hardware' if totals['not_applicable'] else ''} is compliant"
+        return "No card was judged" if view.unjudged else "No host has RDMA hardware", "plain"
+    scope = " that was judged" if view.unjudged else " with RDMA hardware"
+    well = f"Every host{scope if totals['not_applicable'] else ''} is compliant"
     if view.report["offenders"]:
         return f"{well}, but the run fails", "warning"
     warned = len({name for one in view.findings if label(one.first) == "warning" for name in one.places})
@@ -149,8 +150,9 @@ class _Data:
     def _places(self, hosts: Collection[str]) -> object:
         """Give each host's number, or its name if it is not in the report, and its devices if `hosts` has those."""
         devices: Mapping[str, Iterable[str | None]] = hosts if isinstance(hosts, Mapping) else {}
+        names = sorted(hosts, key=natural) if isinstance(hosts, set) else hosts
         return [
-            (self._numbers.get(name, name), self._pool[tuple(filter(None, devices.get(name, ())))]) for name in hosts
+            (self._numbers.get(name, name), self._pool[tuple(filter(None, devices.get(name, ())))]) for name in names
         ]
 
     def _note(
@@ -183,6 +185,7 @@ class _Data:
             note("", names, reason or " ", state, folding.outcome_tone(state))
             for state, reason, names in folding.outcomes(view.hosts)
         ]
+        yield "top", "Cards that were not judged", None, list(map(self._sentence, view.unjudged))
         yield "top", "Rollout", None, outcomes
         yield "top", "Campaign", None, [self._sentence(text) for text, _tone in summary.campaign_lines(view)]
         events = [

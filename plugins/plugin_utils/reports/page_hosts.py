@@ -65,6 +65,7 @@ def details(view: View, name: str, pool: Pool) -> object:
         "findings": [(pool[found], pool[tuple(devices)]) for found, devices in _findings(host).items()],
         "steps": [pool[step] for step in _steps(host)],
         "system": pool[tuple(_system(host["wanted"], facts)) if facts else ()],
+        "components": pool[tuple(_components(cards))],
         "settings": pool[tuple(_settings(cards))],
         "vfs": pool[tuple(_vfs(cards))],
         "gaps": pool[tuple((gap["source"], gap["device"], gap["detail"]) for gap in facts["gaps"]) if facts else ()],
@@ -94,8 +95,15 @@ def format_time(stamp: str) -> str:
 def _card(card: Card) -> Row:
     link = card.adapter["pfs"][0]["pcie"] if card.adapter and card.adapter["pfs"] else None
     pcie = f"{link['speed']:g} GT/s x{link['width']}" if link and link["speed"] and link["width"] else None
-    is_charted = bool(card.psid and card.adapter and not card.adapter["virtual"])
-    return *card[:6], None, None, pcie, card.part_number, is_charted
+    is_charted = bool(card.board_id and card.adapter and not card.adapter["virtual"])
+    firmware = card.wanted, card.stored, card.running
+    return card.device, card.model, card.board_id, *firmware, card.vendor, None, pcie, card.part_number, is_charted
+
+
+def _components(cards: list[Card]) -> Iterator[Row]:
+    for card in cards:
+        for name, versions in ((card.adapter and card.adapter.get("components")) or {}).items():
+            yield card.device, name, versions["stored"], versions["running"]
 
 
 def _ports(facts: Facts) -> Iterator[Mapping[str, object]]:

@@ -160,7 +160,10 @@ class View:
         by_age: dict[str, list[str]] = defaultdict(list)
         for name in sorted(lags, key=lambda name: -lags[name]):
             by_age[format_age(lags[name])].append(name)
-        parts = [f"{fold(names, 40)} by {age}" for age, names in list(by_age.items())[:_MOST_AGES]]
+        parts = [
+            f"{fold(names, 60 if len(by_age) == 1 else 40)} by {age}"
+            for age, names in list(by_age.items())[:_MOST_AGES]
+        ]
         if rest := sum(map(len, list(by_age.values())[_MOST_AGES:])):
             parts.append(f"{counted(rest, 'host')} by less")
         return folding.naming(lags, f"Older than this report: {'; '.join(parts)}.") if parts else ""

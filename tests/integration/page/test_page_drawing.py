@@ -9,6 +9,7 @@ import pytest
 
 from ansible_collections.rdma.fabric.plugins.plugin_utils.model.changes import Change
 from ansible_collections.rdma.fabric.plugins.plugin_utils.parsing.text import printable
+from ansible_collections.rdma.fabric.plugins.plugin_utils.reports import merger
 from tests.unit import builders
 from tests.unit.builders import adapter, facts
 from tests.unit.reports import cluster, fleets
@@ -184,7 +185,8 @@ def test_the_reports_of_release_1_0_0_are_drawn_with_each_hosts_page(page, show)
     paths = sorted(fleets.ROOT.glob("tests/contract/frozen/reports/*/report.json.gz"))
     script = """return [...document.querySelectorAll("#map .cells a")].map(link => {
       link.click(); return document.getElementById("host-name").textContent })"""
-    for report in (json.loads(gzip.decompress(path.read_bytes())) for path in paths):
+    for path in paths:
+        report = merger.merge([merger.checked(path, json.loads(gzip.decompress(path.read_bytes())))], None, None)
         show(report)
         assert sorted(page.run(script)) == sorted(report["hosts"])
     assert paths

@@ -1,5 +1,6 @@
 """Lists of hosts open whole, and what they copy is a --limit that Ansible takes."""
 
+import re
 import shlex
 
 import pytest
@@ -48,14 +49,20 @@ def test_a_list_opens_whole_and_is_copied(page, racks, selector, text, names):
     assert picked(page.clipboard(), cluster.report()["hosts"]) == names
 
 
-def test_no_list_is_cut_short(page, show):
+def test_no_list_of_a_rollout_is_cut_short(page, show):
     report = fleets.with_costs({**cluster.report(), "hosts": dict(cluster.report()["hosts"])})
     for name in cluster.BEHIND:
-        report["hosts"][name]["cost"]["returned"] = False
+        host = report["hosts"][name]
+        host["cost"]["returned"], host["observed"] = False, "2026-11-29T06:00:00Z"
+        host["outcome"] = {"state": "deferred", "phase": None, "reason": "jobs still run", "waits_for": "jobs"}
     show(report)
-    assert " more" not in page.one("body").text.replace("Show more", "")
-    page.click("summary", page.having("#costs section > div", "Not back in service"))
-    page.await_texts("details[open] .links a", [*cluster.BEHIND, "store1"])
+    assert not re.search(r"and \d+ more", page.one("body").text)
+    for selector, text in (("#costs section > div", "Not back in"), ("#answers .entry", "Draining: 29.")):
+        place = page.having(selector, text)
+        page.click("summary", place)
+        page.wait(lambda place=place: set(cluster.BEHIND) <= set(place.text.split()), text)
+    page.click("#older_hosts + .hosts button")
+    assert picked(page.clipboard(), report["hosts"]) == cluster.BEHIND
 
 
 def test_a_bar_is_reached_and_opened_with_the_keyboard(page, racks):

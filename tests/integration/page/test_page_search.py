@@ -5,6 +5,8 @@ from urllib.parse import quote
 
 import pytest
 
+from tests.unit import builders
+from tests.unit.builders import adapter, facts
 from tests.unit.reports import cluster, fleets
 from tests.unit.reports.cluster import BEHIND, GPUS
 
@@ -51,6 +53,22 @@ def test_a_search_finds_the_hosts_of_which_it_is_true(page, racks):
     assert found == SEARCHES
 
 
+def test_other_vendors_cards_are_shown_and_found(page, show):
+    intel = builders.other_adapter("intel")
+    intel["components"]["fw.mgmt"] = {"running": "6.1.5", "stored": "6.1.5"}
+    fleet = {"a": facts(adapter()), "b": facts(builders.other_adapter("broadcom")), "i": facts(intel)}
+    fleet["u"] = facts(other_devices=[builders.other_device(None, "efa")])
+    show(builders.report(fleet, fabric_vendors=["nvidia", "broadcom", "intel"]))
+    assert {text.split()[0] for text in page.texts("#spread h3")} == {builders.PSID, "BCM957508-P2100G", "K91258-000"}
+    assert page.texts("[aria-label='Cards that were not judged'] a") == ["u"]
+    for text, name in {"nvidia": "a", "bcm957508-p2100g": "b", "6.1.5": "i", "intel": "i"}.items():
+        page.search(text)
+        assert shown(page) == [name]
+        page.run("document.activeElement.blur()")
+    page.click("#matched a")
+    assert {"intel", "K91258-000", "fw.mgmt"} <= set(page.texts("#host td"))
+
+
 def test_filters_combine_and_are_cleared(page, show):
     show(fleets.mixed())
     page.search("sn-old cve-2025")
@@ -92,7 +110,8 @@ def test_back_and_forward_restore_the_box_and_the_hosts_together(page, racks):
 
     page.open(racks)
     page.search("CVE-2024")
-    step(lambda: page.press("-0105"), ("CVE-2024-0105", "", 29, []))
+    page.press("-0105")
+    page.wait(lambda: page.browser.current_url.endswith("-0105"), "the whole ID in the address")
     step(lambda: page.click("#group [value=rack1]"), narrow := ("CVE-2024-0105", "rack1", 5, []))
     step(lambda: page.click("#matched a"), opened := (*narrow[:3], ["gpu001"]))
     step(page.browser.refresh, opened)

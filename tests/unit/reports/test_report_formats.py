@@ -99,6 +99,11 @@ def test_junit_keeps_host_text_as_text():
     assert error.tag == "error" and not len(error) and printable(AWKWARD) in error.text
 
 
+def test_markdown_does_not_call_a_minimum_the_target():
+    report = builders.report({"a": facts(adapter())}, fabric_firmware=[{"minimum": OLD}])
+    assert f"{GOOD} on 1 card, {OLD} (minimum) on 0 cards" in rendered(report, "md")
+
+
 def test_markdown_names_findings_remedies_and_targets():
     text = rendered(fleets.mixed(), "md")
     assert "- **Error** firmware-policy on old1 (0000:3b:00.0)\n" in text and f"Remedy: Flash {GOOD}." in text

@@ -43,7 +43,7 @@ function boardsOf(members) {
 
 function drawVersion({ name, cards, kinds, marks, next }, total, members) {
   const states = Object.keys(CARD_STATES).filter(state => cards[state]);
-  const words = states.map(state => `${counted(cards[state], "card")} ${state}`).join(", ") || "no card yet";
+  const words = states.map(state => `${counted(cards[state], "card")} ${state}`).join(", ") || "no card";
   const parts = [
     make("code", {}, name || "unread"), meter(states.map(state => [CARD_STATES[state], cards[state]]), total),
     make("span", {}, words, next.size && soft(` \u2192 ${[...next].join(", ")}`), marks.size && make("b", {}, ` \u25c2 ${[...marks].join(", ")}`)),

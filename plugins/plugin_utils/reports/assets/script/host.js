@@ -42,6 +42,7 @@ function hostPage(host) {
     part("Findings", findings.length && paged(findings, drawFinding)),
     hostPlan(host), part("Ports", drawPorts(host)), hostTraffic(host),
     part("System", table(["", "Wanted", "Stored", "Running"], pool[host.system])),
+    part("Firmware components", table(["Device", "Component", "Stored", "Running"], pool[host.components])),
     part("Firmware settings", table(["Device", "Setting", "Stored", "Running"], pool[host.settings])),
     part("Virtual functions", table(["VF", "Of", "MAC", "Node GUID", "Driver", "Holder"], pool[host.vfs])),
     part("Sources that gave nothing", table(["Source", "Device", "Why"], pool[host.gaps])),
@@ -52,7 +53,7 @@ function missingHost(name) {
   const short = text => text.toLowerCase().split(".")[0], alike = hosts.filter(host => short(host.name) === short(name));
   return [
     make("p", { class: "missing" }, `This report has no host named ${name}. A run with --limit reports only its own hosts.`),
-    alike.length && make("div", { class: "lead" }, soft("Did you mean:"), make("p", { class: "links" }, alike.slice(0, MOST_LINKED).map(hostLink))),
+    alike.length && make("div", { class: "lead" }, soft("Did you mean:"), hostLinks(alike.slice(0, MOST_LINKED))),
   ];
 }
 

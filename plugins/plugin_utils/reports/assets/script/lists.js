@@ -3,6 +3,7 @@
 const MOST_LINKED = 6, MOST_IN_RANGES = 200;
 const address = host => `#host=${encodeURIComponent(printable(host.name))}`;
 const hostLink = host => host.status ? make("a", { href: address(host) }, host.name) : make("span", {}, host.name);
+const hostLinks = members => make("p", { class: "links" }, members.map((host, index) => [index && " ", hostLink(host)]));
 const namesOf = members => members.map(host => host.name);
 const hostsAt = places => places.map(([host]) => host);
 
@@ -11,7 +12,7 @@ function limitButton(members) {
 }
 
 function wholeList(members) {
-  return make("div", { class: "whole" }, make("p", { class: "links" }, members.map(hostLink)), make("code", {}, limit(namesOf(members))));
+  return make("div", { class: "whole" }, hostLinks(members), make("code", {}, limit(namesOf(members))));
 }
 
 // The content is made when it is first opened.
@@ -24,7 +25,7 @@ function disclosure(attributes, summary, contentOf) {
 function hostList(members) {
   if (!members.length) return null;
   if (members.length <= MOST_LINKED) {
-    return make("div", { class: "hosts" }, make("p", { class: "links" }, members.map(hostLink)), limitButton(members));
+    return make("div", { class: "hosts" }, hostLinks(members), limitButton(members));
   }
   const gist = ranges(namesOf(members.slice(0, MOST_IN_RANGES))) + (members.length > MOST_IN_RANGES ? " \u2026" : "");
   const summary = make("summary", {}, counted(members.length, "host"), soft(` ${gist}`));

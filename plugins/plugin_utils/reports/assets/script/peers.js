@@ -14,17 +14,22 @@ function drawPeers(row, beside) {
 
 // Firmware and bandwidth have charts of their own.
 function drawOutliers(members) {
-  const odd = members.flatMap(host => host.findings.length ? findingsOf(host)
+  const odd = members.flatMap(host => findingsOf(host)
     .filter(([found]) => found.rule === "peer-outlier" && found.peers && peersOf(found.peers).counts.length)
-    .map(([found]) => ({ host, found, ...peersOf(found.peers) })) : []).sort((a, b) => byLabel(a.found, b.found));
-  const draw = alike => {
-    const [{ found, subject }] = alike;
+    .flatMap(([found, devices]) => {
+      const peers = peersOf(found.peers);
+      return (peers.port || !devices.length ? [peers.port] : devices).map(place => ({ host, found, place, ...peers }));
+    })).sort((a, b) => byLabel(a.found, b.found));
+  // Each port or card is compared with those in its place. Places with the same outliers share a picture.
+  const comparisons = grouped(odd, one => JSON.stringify([one.found.label, one.subject, one.place, one.counts])).values();
+  const pictures = grouped(comparisons, alike => JSON.stringify(alike.map(one => [one.found.label, one.subject, one.counts, one.host.name, one.own])));
+  const draw = places => {
+    const [alike] = places, [{ found, subject }] = alike;
     const having = value => hostList(distinct(alike.filter(one => one.own === value).map(one => one.host)));
     return make("div", { class: "entry" },
-      make("h3", {}, badge(found.label, found.label), subject, " ", soft(alike[0].port)), drawPeers(found.peers, having));
+      make("h3", {}, badge(found.label, found.label), subject, " ", soft(places.map(([one]) => one.place).join(", "))), drawPeers(found.peers, having));
   };
-  const comparisons = grouped(odd, one => JSON.stringify([one.found.label, one.subject, one.port, one.counts]));
-  return odd.length && section("Hosts that differ from their peers", null, paged([...comparisons.values()], draw, 8));
+  return odd.length && section("Hosts that differ from their peers", null, paged([...pictures.values()], draw, 8));
 }
 
 const shareOf = test => test.gbps === null ? 0 : test.gbps / (test.rate || Infinity);

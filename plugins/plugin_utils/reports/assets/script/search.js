@@ -18,15 +18,15 @@ function piecesOf(host) {
     { text: `${nameOf(host)}\n${lowered([host.serials, host.outcome])}` },
     piece(`cards ${host.cards}`, () => cardsOf(host).map(
       card => [card.device, card.vendor, card.model, card.mode, card.board, card.part, card.stored, card.running])),
-    piece(`system ${host.system}`, () => pool[host.system].map(row => row.slice(2))),
+    versionsOf(host),
     piece(`ports ${host.ports}`, () => portsOf(host).map(port => [port.netdev, port.rdma_device, port.function, port.link_layer])),
     piece(`steps ${host.steps}`, () => stepsOf(host).map(step => step.state)),
   ];
 }
 
 function versionsOf(host) {
-  return piece(`versions ${host.cards} ${host.system}`,
-    () => [cardsOf(host).map(card => [card.stored, card.running]), pool[host.system].map(row => row.slice(2))]);
+  return piece(`versions ${host.cards} ${host.system} ${host.components}`, () => [
+    cardsOf(host).map(card => [card.stored, card.running]), [...pool[host.system], ...pool[host.components]].map(row => row.slice(2))]);
 }
 
 function piecesMatching(pattern) {
