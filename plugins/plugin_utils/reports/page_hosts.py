@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Final
 
 from ...module_utils.tools import mstconfig
 from ..model.step_text import format_step
-from .cards import Card, by_device, format_driver
+from .cards import Card, by_device, components, dpu_state, format_driver
 from .document import observed
 from .folding import as_done, label
 from .summary import about_step
@@ -96,13 +96,15 @@ def _card(card: Card) -> Row:
     link = card.adapter["pfs"][0]["pcie"] if card.adapter and card.adapter["pfs"] else None
     pcie = f"{link['speed']:g} GT/s x{link['width']}" if link and link["speed"] and link["width"] else None
     is_charted = bool(card.board_id and card.adapter and not card.adapter["virtual"])
+    mode, trust = dpu_state(card)
+    state = ", ".join(filter(None, (mode and f"{mode.upper()} mode", trust)))
     firmware = card.wanted, card.stored, card.running
-    return card.device, card.model, card.board_id, *firmware, card.vendor, None, pcie, card.part_number, is_charted
+    return card.device, card.model, card.board_id, *firmware, card.vendor, state, pcie, card.part_number, is_charted
 
 
 def _components(cards: list[Card]) -> Iterator[Row]:
     for card in cards:
-        for name, versions in ((card.adapter and card.adapter.get("components")) or {}).items():
+        for name, versions in components(card).items():
             yield card.device, name, versions["stored"], versions["running"]
 
 

@@ -57,11 +57,12 @@ def test_other_vendors_cards_are_shown_and_found(page, show):
     intel = builders.other_adapter("intel")
     intel["components"]["fw.mgmt"] = {"running": "6.1.5", "stored": "6.1.5"}
     fleet = {"a": facts(adapter()), "b": facts(builders.other_adapter("broadcom")), "i": facts(intel)}
+    fleet["d"] = facts(adapter(dpu={"mode": "dpu", "trust": "restricted"}))
     fleet["u"] = facts(other_devices=[builders.other_device(None, "efa")])
     show(builders.report(fleet, fabric_vendors=["nvidia", "broadcom", "intel"]))
     assert {text.split()[0] for text in page.texts("#spread h3")} == {builders.PSID, "BCM957508-P2100G", "K91258-000"}
     assert page.texts("[aria-label='Cards that were not judged'] a") == ["u"]
-    for text, name in {"nvidia": "a", "bcm957508-p2100g": "b", "6.1.5": "i", "intel": "i"}.items():
+    for text, name in {"nvidia dpu": "d", "bcm957508-p2100g": "b", "6.1.5": "i", "intel": "i"}.items():
         page.search(text)
         assert shown(page) == [name]
         page.run("document.activeElement.blur()")
