@@ -17,6 +17,15 @@
   strategy: ansible.builtin.linear
   tags: always
   tasks:
+    - name: Check the BMC of a host that is to be power-cycled
+      ansible.builtin.include_role:
+        name: rdma.fabric.rollout
+        tasks_from: check_bmc
+        rolespec_validate: false
+      when: rollout_bmc_host != ""
+      vars:
+        rollout_bmc_host: "{{ lookup('rdma.fabric.run', 'bmc_host') }}"
+
     - name: Try the plan, and count the host as changed
       rdma.fabric.step: {name: preview}
 

@@ -17,7 +17,7 @@ options:
       - What to look up, of V(first_play), V(hosts), V(preview), V(rollout), V(sizes), V(strategy), V(verdict),
         V(inquiries) and V(state_host).
       - Or, of the batch's first host, V(is_enrolled), V(is_in_run) or V(shares_traffic_test).
-      - Or, of the current host, V(scheduler_host) or V(open_wave).
+      - Or, of the current host, V(scheduler_host), V(bmc_host) or V(open_wave).
     required: true
 """
 

@@ -12,6 +12,8 @@ _BUSES = (0x3B, 0x4B, 0x5E, 0x6A, 0x86, 0x9B, 0xAF, 0xCA, 0xD8, 0xE3, 0x17, 0x2A
 def complete(host):
     host.machine_id = host.machine_id or f"{0x5EED:04x}{host.number:028x}"
     host.cmdline = host.cmdline or f"BOOT_IMAGE=/boot/vmlinuz-{host.kernel} root=/dev/sda2 ro quiet"
+    host.uuid = host.uuid or f"5eed{host.number:04x}-1a2b-4c3d-8e4f-0123456789ab"
+    host.serial = host.serial or f"SIM{host.number:07}"
     host.boot_id = host.boot_id or new_boot_id()
     host.booted_at = host.booted_at or time.time() - host.uptime
     host.previous_booted_at = host.previous_booted_at or host.booted_at - 3600

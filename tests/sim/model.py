@@ -291,6 +291,8 @@ class Host(Record):
     guest = False
     stateless = False
     machine_id = None
+    uuid = None  # in DMI, as is the next
+    serial = None
     modules = []  # loaded besides the adapters' own
     processes = []  # names, or Process records
     mounts = []  # lines of /proc/mounts

@@ -148,6 +148,21 @@ class Node:
     def power_cycle(self):
         self.reboot(power_cycle=True)
 
+    @property
+    def is_off(self):
+        return self.state.down_until == store.OFF
+
+    def power_off(self):
+        with store.Edit(self.root, redraw=False) as host:
+            host.down_until = store.OFF
+        boot.cut_power(self.root)
+
+    def power_on(self):
+        """Begin to boot, if the host is off."""
+        with store.Edit(self.root, redraw=False) as host:
+            if host.down_until == store.OFF:
+                kernel.shut_down(host, power_cycle=True)
+
     def wait_for(self, condition, timeout=30):
         """Wait until condition(truth) holds."""
         deadline = time.monotonic() + timeout

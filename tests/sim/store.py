@@ -9,6 +9,7 @@ from . import model  # noqa: F401  (its records must be known before they are re
 from .record import flatten, revive
 
 BOOTING = -1  # Host.down_until while the boot units run
+OFF = float("inf")  # and until somebody turns the host on
 
 
 def path(root, name):

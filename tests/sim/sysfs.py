@@ -79,6 +79,7 @@ def _platform(tree, host):
     tree.put("/sys/kernel/security", lockdown=" ".join(modes))
     vendor, product = ("QEMU", "Standard PC (Q35 + ICH9, 2009)") if host.guest else ("Simulated", "Server")
     tree.put("/sys/devices/virtual/dmi/id", sys_vendor=vendor, product_name=product)
+    tree.put("/sys/devices/virtual/dmi/id", 0o400, product_uuid=host.uuid, product_serial=host.serial)
     tree.member("dmi", "/sys/devices/virtual/dmi/id")
     table, unit = {"intel": ("DMAR", "dmar0"), "amd": ("IVRS", "ivhd0"), "arm": ("IORT", "smmu3.0x5000000")}[host.cpu]
     tables = ["APIC", "DSDT", "FACP", "MCFG"] + [table] * (host.iommu_in_bios and not host.guest)

@@ -32,7 +32,9 @@ def find_program(name: str) -> Optional[str]:
     return shutil.which(name, path=environment()["PATH"])
 
 
-def run(argv: Sequence[str], time_limit: float, keep_end: bool = True) -> Output:
+def run(
+    argv: Sequence[str], time_limit: float, keep_end: bool = True, variables: Optional[Dict[str, str]] = None
+) -> Output:
     """Run argv. Of output beyond OUTPUT_LIMIT the end is kept, or else the command is stopped."""
     program = argv[0]
     try:
@@ -42,7 +44,7 @@ def run(argv: Sequence[str], time_limit: float, keep_end: bool = True) -> Output
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            env=environment(),
+            env={**environment(), **(variables or {})},
             start_new_session=True,
         )
     except FileNotFoundError:

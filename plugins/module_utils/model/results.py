@@ -349,3 +349,19 @@ class TrafficCallResult(TypedDict):
 
 class TrafficStopResult(TypedDict):
     complaints: Dict[str, str]
+
+
+# host_power and bmc_power
+
+
+class HostPowerResult(TypedDict, total=False):
+    changed: bool
+    identity: List[Optional[str]]
+    refusal: Optional[str]
+
+
+class BmcResult(TypedDict, total=False):
+    changed: bool
+    system: str
+    boot_id: Optional[str]
+    forced: bool

@@ -124,8 +124,8 @@ def _steps(host: HostContext, changes: Sequence[Change], drained: bool) -> list[
 def restart_blocker(host: HostContext, kind: str, changes: Sequence[Change], drained: bool) -> str | None:
     if host.policy.activate not in ("reboot", "auto"):
         return f"This needs a {kind}, and fabric_activate is {host.policy.activate}."
-    if kind == POWER_CYCLE and not host.policy.power_cycle_tasks:
-        return "This needs a power cycle. Do it by hand, or supply fabric_power_cycle_tasks."
+    if kind == POWER_CYCLE and not host.can_power_cycle:
+        return "This needs a power cycle. Do it by hand, or set fabric_power or fabric_power_cycle_tasks."
     if _has_dpu(host):
         from . import dpus
 

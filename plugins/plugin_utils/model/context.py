@@ -26,6 +26,11 @@ class HostContext:
     is_controller: bool = False
     scheduler_state: NodeInfo | None = None
     samples: Sequence[CounterSample] = ()  # of this boot, oldest first
+    has_bmc: bool = False  # whether fabric_power is set
+
+    @property
+    def can_power_cycle(self) -> bool:
+        return self.has_bmc or bool(self.policy.power_cycle_tasks)
 
     @property
     def adapters(self) -> list[Adapter]:

@@ -27,6 +27,7 @@ from .traffic import Traffic, read_traffic
 from .variables import PREFIX, Given, Variable, Variables, from_variable, policy_list
 
 if TYPE_CHECKING:
+    from ...module_utils.power.interface import Bmc
     from ..knowledge.card_matrix import CardRow
     from .report import Criterion, PeerPolicy, Waiver
 
@@ -249,7 +250,10 @@ class Policy:
         values.path,
     )
     power_cycle_tasks: Path | None = from_variable(
-        Variable("fabric_power_cycle_tasks", "rollout", "path", "A task file that cuts the power"), values.path
+        Variable(
+            "fabric_power_cycle_tasks", "rollout", "path", "A task file that cuts the power, in place of `fabric_power`"
+        ),
+        values.path,
     )
     drain_timeout: float = from_variable(
         Variable(
@@ -309,6 +313,14 @@ class Policy:
         return self.scheduler in registry.SCHEDULERS
 
 
+def _read_power(value: object) -> Bmc | None:
+    if value is False:
+        return None
+    from ..parsing.power import read_bmc
+
+    return read_bmc(value)
+
+
 @dataclass(frozen=True)
 class HostOverrides:
     """The variables that name one host's own things. Kept apart, so that equal hosts can share one Policy."""
@@ -324,6 +336,10 @@ class HostOverrides:
             "fabric_scheduler_node", "rollout", "str", "The node's name in the scheduler", unset="the inventory's name"
         ),
         values.text,
+    )
+    power: Bmc | None = from_variable(
+        Variable("fabric_power", "rollout", "raw", "The host's BMC and its login, for a [power cycle](power.md)"),
+        _read_power,
     )
 
 

@@ -72,6 +72,7 @@ class StepResult(TypedDict, total=False):
     empty: bool
     restart: str | None
     tasks: str
+    bmc_host: str
     timeout: int
     turns: Sequence[Turn]
     traffic: Sequence[TrafficEntry]

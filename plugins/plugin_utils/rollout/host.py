@@ -48,6 +48,7 @@ class HostRollout:
     def __init__(self, run: Run, name: str, services: Services) -> None:
         self.run, self.name, self._services = run, name, services
         self.target, self.node, self.clock = services.target, services.node, services.clock
+        self.power = services.power
         self.progress = run.store.progress.get(name) or HostProgress()
         self.target.prefetched.update(self.progress.prefetched)
         # What this task has done.

@@ -13,6 +13,7 @@ from ..store.records import Observation
 if TYPE_CHECKING:
     from ...module_utils.model.results import NodeInfo, NodeResult
     from ...module_utils.model.words import NodeState
+    from ...module_utils.power.identity import Identity
 
 Screen = Callable[[Sequence[Line]], None]
 
@@ -52,6 +53,16 @@ class Node(Protocol):
         """Mark the node. For a drain, wait that many seconds for its work to end."""
 
 
+class Power(Protocol):
+    """The host's BMC. Only in a task whose connection leads to the host that talks to it."""
+
+    def prove(self, host: Identity) -> str:
+        """Return the BMC's name for the host, or raise if it is not this host's or cannot be used."""
+
+    def cycle(self, host: Identity, system: str) -> bool:
+        """Wait until the host is off, and turn it on. Return whether its power had to be cut."""
+
+
 @dataclass(frozen=True)
 class Services:
     """`node` is None unless the collection itself talks to the host's scheduler."""
@@ -61,3 +72,4 @@ class Services:
     node: Node | None
     clock: Clock
     show: Screen
+    power: Power | None = None

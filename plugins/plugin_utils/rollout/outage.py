@@ -53,11 +53,15 @@ def activate(host: HostRollout) -> StepResult:
     if not restart:
         return {"restart": None}
     _journal_attempt(host, context, restart.activation, activation.covered(restart, plan.changes))
-    with suppress(FabricError):  # only a later run reads it, and only if the host is lost
-        replace_file(str(host.run.restart_note(host.name)), host.run.info.id.encode())
+    is_cold = restart.activation == POWER_CYCLE
+    with suppress(FabricError):  # it is read only if the host is lost
+        note = f"{host.run.info.id}\n{POWER_CYCLE}" if is_cold else host.run.info.id
+        replace_file(str(host.run.restart_note(host.name)), note.encode())
     host.enter(Event.RESTART, f"restarting by {restart.activation}")
     host.save(replace(host.progress, boot_before=context.system["boot_id"], restart=restart.step()))
-    tasks = host.policy.power_cycle_tasks if restart.activation == POWER_CYCLE else host.policy.reboot_tasks
+    if is_cold and (bmc := host.run.bmc_of(host.name)):
+        return {"restart": POWER_CYCLE, "bmc_host": bmc.via or host.name}
+    tasks = host.policy.power_cycle_tasks if is_cold else host.policy.reboot_tasks
     return {"restart": restart.activation, "tasks": str(tasks or ""), "timeout": int(host.policy.reboot_timeout)}
 
 

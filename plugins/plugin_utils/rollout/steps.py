@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from ...module_utils.base.errors import FabricError
 from ..model.target import ConnectionLost
-from . import draining, outage, traffic_gate, visit
+from . import draining, outage, power, traffic_gate, visit
 from .host import Deferred, HostRollout
 from .phases import Event
 
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 STEPS: Mapping[str, Callable[[HostRollout], StepResult]] = {
     "look_up": draining.look_up,
+    "identify": power.identify,
+    "check_bmc": power.check_bmc,
     "stage": visit.stage,
     "note_endpoints": traffic_gate.note_endpoints,
     "drain": draining.drain,
@@ -24,6 +26,8 @@ STEPS: Mapping[str, Callable[[HostRollout], StepResult]] = {
     "confirm": draining.confirm,
     "activate": outage.activate,
     "recheck": outage.recheck,
+    "shut_down": power.shut_down,
+    "turn_on": power.turn_on,
     "verify": outage.verify,
     "await_endpoints": traffic_gate.await_endpoints,
     "require_traffic": traffic_gate.require_traffic,

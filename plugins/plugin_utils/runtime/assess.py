@@ -58,7 +58,8 @@ class Assessment:
         seen = run.store.observations.get(name) or Observation(reason=_NEVER_OBSERVED)
         policy = run.policy(record.policy)
         if not seen.facts:
-            self.entries[name] = document.host_entry(record.groups, policy, None, [observing.failure(seen)], seen.time)
+            finding = observing.failure(seen, run.power_cycled_by(name))
+            self.entries[name] = document.host_entry(record.groups, policy, None, [finding], seen.time)
             return
         host = run.context(name, seen.facts, seen.local, scheduler_state)
         earlier = still_telling(self._samples.get(name, ()), host.facts)

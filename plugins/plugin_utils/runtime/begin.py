@@ -44,8 +44,9 @@ def begin(task: Task, run: Run) -> StepResult:
 
 
 def _begin(task: Task, run: Run, chosen: Sequence[str]) -> None:
-    inventory, store, options = Inventory(task), run.store, task.options
+    store, options = run.store, task.options
     mode, in_role = options["mode"], bool(options.get("in_role"))
+    inventory = Inventory(task, reads_passwords=mode in ("remediate", "rollback"))
     store.switch_to(task.identity)
     earlier = store.info.get()
     if not (in_role and earlier and earlier.task == task.identity and set(chosen).isdisjoint(store.hosts.names())):
@@ -70,6 +71,9 @@ def _begin(task: Task, run: Run, chosen: Sequence[str]) -> None:
 
     valid = validation.validate(fleet, info.variables, info.start, check, run.inputs)
     _check_settings(inventory, run, is_next_batch=bool(earlier))
+    for host, (_key, overrides) in valid.hosts.items():
+        if overrides.power and overrides.power.via:
+            _check_via(inventory, host, overrides.power.via)
     for key, policy in valid.policies.items():
         request = with_known_signatures(fact_request.options(policy, info.scope.rolls_back), run.knowledge)
         store.policies[key] = PolicyRecord(valid.variables[key], request)
@@ -133,6 +137,13 @@ def _check_files(task: Task, inventory: Inventory, run: Run, policy: Policy) -> 
         return  # a run-wide variable is wrong, which has a message of its own
     except FabricError as error:
         raise BadValue(f"fabric_firmware_images: {error}") from None
+
+
+def _check_via(inventory: Inventory, host: str, via: str) -> None:
+    if via == host:
+        raise BadValue(f"fabric_power: via names {host} itself, which cannot turn itself on. Name another host for it.")
+    if not inventory.has_host(via):
+        raise BadValue(f"fabric_power: via ({via}) is not in the inventory. Add it, or remove the key.")
 
 
 def _check_partners(inventory: Inventory, run: Run, policy: Policy, is_alone: bool) -> None:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -10,16 +11,19 @@ from ansible.errors import AnsibleError
 
 from ...module_utils.base.machine import Data
 from ..engine import validation
-from ..model.variables import BadPolicy
+from ..model.variables import BadPolicy, base_name
 from ..parsing.documents import plain
 from ..parsing.entries import BadValue
 from .task import RawVariables, Task
+
+_POWER = "fabric_power"
 
 
 class Inventory:
     """hostvars would lack the variables of the play, the role and import_playbook, so this asks their source."""
 
-    def __init__(self, task: Task) -> None:
+    def __init__(self, task: Task, reads_passwords: bool = False) -> None:
+        self._reads_passwords = reads_passwords
         self._task, self._inventory = task, task.inventory_manager
         self._concerns_us = cache(validation.concerns_us)
         self._literals: dict[int, tuple[Any, Any]] = {}
@@ -58,10 +62,19 @@ class Inventory:
         found = {}
         for name in filter(self._concerns_us, everything):
             try:
-                found[str(name)] = self._value(everything[name], everything)
+                found[str(name)] = self._value(self._raw(name, everything[name]), everything)
             except (AnsibleError, BadValue) as error:
-                problems.setdefault(name, f"{name} cannot be read for {host}: {str(error).rstrip('.')}.")
+                may_be_secret = base_name(name) == _POWER or base_name(name) not in validation.NAMES
+                cause = _without_values(str(error)) if may_be_secret else str(error).rstrip(".")
+                problems.setdefault(name, f"{name} cannot be read for {host}: {cause}.")
         return found
+
+    def _raw(self, name: str, raw: object) -> object:
+        """A run that cannot power-cycle a host needs no vault."""
+        is_spared = name == _POWER and not self._reads_passwords
+        if is_spared and isinstance(raw, Mapping) and not isinstance(raw.get("password"), int | float | None):
+            return {**raw, "password": "not read"}
+        return raw
 
     def _value(self, raw: Any, everything: RawVariables) -> Any:
         """Resolve a variable. The hosts of a group share one object, which is copied once if it has no template."""
@@ -72,6 +85,16 @@ class Inventory:
             self._literals[id(raw)] = raw, literal
             return literal
         return self._task.resolve(raw, everything)
+
+
+def _without_values(error: str) -> str:
+    """Ansible's message quotes the whole value."""
+    if undefined := re.search(r"'(\w+)' is undefined", error):
+        return f"{undefined[1]} is undefined"
+    return (
+        "a template or a vaulted value in it fails. Ansible's message is not shown, since it may quote a password. "
+        "Give the vault's password, and mark a password that has {{ or {% in it as !unsafe"
+    )
 
 
 def _texts(value: Any) -> Iterable[str]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from ansible import context
 
+from ..model.changes import ACTIVATE, POWER_CYCLE
 from ..store.run import Run
 from . import patterns
 
@@ -94,6 +95,17 @@ def _scheduler_host(run: Run, host: str) -> str:
     return delegate(policy, host) if policy.drains else host
 
 
+def bmc_host(run: Run, host: str) -> str:
+    """Name the host that a check of the BMC is delegated to, or none if the plan has no use for the BMC."""
+    work, is_tried = run.store.work.get(host), run.store.trials.get(host)
+    steps = work.steps if work else run.store.previews[host] if is_tried else ()
+    cycles = any(
+        step["action"] == ACTIVATE and step["activation"] == POWER_CYCLE and not step["blocked"] for step in steps
+    )
+    bmc = run.bmc_of(host) if cycles else None
+    return (bmc.via or host) if bmc else ""
+
+
 QUERIES: Mapping[str, Callable[[Run], Sequence[object]]] = {
     "hosts": _hosts,
     "preview": _previewed,
@@ -112,6 +124,7 @@ FIRST_HOST_QUERIES: Mapping[str, Callable[[Run, str], bool]] = {
     "shares_traffic_test": lambda run, host: host in run.hosts and not run.info.moves_hosts_apart,
 }
 HOST_QUERIES: Mapping[str, Callable[[Run, str], bool | str]] = {
+    "bmc_host": bmc_host,
     "open_wave": _open_wave,
     "scheduler_host": _scheduler_host,
 }

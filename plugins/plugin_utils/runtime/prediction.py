@@ -8,7 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from ..engine import prediction
-from ..model.changes import DRAINED, EARLY
+from ..model.changes import DRAINED, EARLY, POWER_CYCLE
 from ..parsing.text import printable
 from ..reports import consequences
 from ..store.records import Trial
@@ -45,7 +45,8 @@ def _order_trials(run: Run, assessment: Assessment, changed: Mapping[str, HostEn
     """Leave each host's changes for the step `preview` to try, or say why it will not."""
     for name in changed:
         host, changes = assessment.contexts[name], assessment.plans[name].to_make(EARLY, DRAINED)
-        if not changes:
+        cycles = any(step.activation == POWER_CYCLE for step in assessment.plans[name].to_activate())
+        if not (changes or (cycles and run.bmc_of(name))):
             continue
         if run.snapshot_of(name):
             reason = "it is a snapshot"

@@ -22,7 +22,7 @@ def rehearse(task: Task, run: Run, trial: Trial) -> Mapping[str, Rehearsal]:
     if not task.check_mode:  # the modules would make the changes
         return {}
     task.target.stateless, task.target.state_folder = trial.stateless, run.state_folder(task.host)
-    results = try_changes(task.target, trial)
+    results = {**trial.results, **try_changes(task.target, trial)}
     run.store.trials[task.host] = replace(trial, results=results)
     return results
 

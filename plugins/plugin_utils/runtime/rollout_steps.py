@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from ..rollout import gate, steps
 from ..rollout.host import HostRollout
-from ..rollout.interfaces import Services
+from ..rollout.interfaces import Power, Services
 from ..store.run import Run
 from . import observe
 from .clock import WorkerClock
@@ -42,15 +42,27 @@ def _await_turn(task: Task, run: Run) -> StepResult:
     return {"admitted": gate.may_begin(run, task.host)}
 
 
+def _power(step: str, task: Task, run: Run) -> Power | None:
+    if step not in ("check_bmc", "turn_on") or not (bmc := run.bmc_of(task.host)):
+        return None
+    from .power import BmcPower
+
+    return BmcPower(task, run, bmc)
+
+
 def _of_visit(name: str, task: Task, run: Run) -> StepResult:
     if run.info.check and name == "stage":
         return {**preview(task, run), "outage": False}
+    if run.info.check and name in ("identify", "check_bmc"):
+        from .power import rehearse
+
+        return rehearse(name, task, run)
     host, target = task.host, task.target
     target.name_run(run.info.id)
     work = run.store.work.get(host)
     target.stateless, target.state_folder = work.stateless if work else None, run.state_folder(host)
     node = SchedulerNode(target, run, host) if work and run.policy_of(host).drains else None
-    services = Services(target, partial(observe.look, task, run), node, WorkerClock(run), show)
+    services = Services(target, partial(observe.look, task, run), node, WorkerClock(run), show, _power(name, task, run))
     return steps.take(HostRollout(run, host, services), name, task.failure.rstrip("."))
 
 

@@ -15,7 +15,7 @@ from ...module_utils.base.live import LiveMachine
 from ..engine import planner
 from ..images.catalogue import Catalogue, Source
 from ..knowledge.base import Knowledge
-from ..model.changes import Blockers
+from ..model.changes import POWER_CYCLE, Blockers
 from ..model.context import HostContext
 from ..model.policy import Policy
 from ..model.settings import Settings, read_settings
@@ -28,6 +28,7 @@ from .run_store import RunStore
 if TYPE_CHECKING:
     from ...module_utils.model.facts import Facts
     from ...module_utils.model.results import NodeInfo
+    from ...module_utils.power.interface import Bmc
 
 
 class Run:
@@ -68,6 +69,11 @@ class Run:
     def policy_of(self, name: str) -> Policy:
         return self.policy(self.store.hosts[name].policy)
 
+    def bmc_of(self, name: str) -> Bmc | None:
+        """Return the BMC through which a host is power-cycled. The site's own tasks take its place."""
+        record = self.store.hosts[name]
+        return None if self.policy(record.policy).power_cycle_tasks else record.overrides.power
+
     def facts_of(self, name: str) -> Facts | None:
         """Return the latest facts of a host, or None if it has given none."""
         observation = self.store.observations.get(name)
@@ -87,8 +93,16 @@ class Run:
         return os.path.join(self.state_folder(name), os.path.basename(journal.PATH))
 
     def restart_note(self, name: str) -> Path:
-        """Return the file that exists from a host's restart until its return to service."""
+        """Return the file that exists from a host's restart until its return to service.
+
+        It has the run's ID and, for a power cycle, that word on a second line.
+        """
         return Path(self.state_folder(name), "restarting")
+
+    def power_cycled_by(self, name: str) -> str | None:
+        """Return the ID of a run that began to power-cycle a host which has not returned to service since."""
+        run, _newline, kind = (LiveMachine().value(str(self.restart_note(name))) or "").partition("\n")
+        return run if kind == POWER_CYCLE else None
 
     @property
     def kept_reports(self) -> str:
@@ -104,7 +118,8 @@ class Run:
 
     def context(self, name: str, facts: Facts, local: bool, scheduler_state: NodeInfo | None = None) -> HostContext:
         """`local` says that Ansible reached the host without a connection."""
-        policy = self.policy_of(name)
+        record = self.store.hosts[name]
+        policy, has_bmc = self.policy(record.policy), bool(record.overrides.power)
         if policy.stateless is not None:
             facts["system"]["stateless"] = policy.stateless
         if facts["system"]["stateless"]:
@@ -120,7 +135,7 @@ class Run:
         boot = facts["system"]["boot_id"]
         is_controller = boot == self._controller_boot if boot and self._controller_boot else local
         today = datetime.datetime.now().astimezone().date()
-        return HostContext(name, facts, policy, self.knowledge, today, is_controller, scheduler_state)
+        return HostContext(name, facts, policy, self.knowledge, today, is_controller, scheduler_state, has_bmc=has_bmc)
 
     def plan(self, host: HostContext, blockers: Blockers, drained: bool = False) -> planner.Plan:
         return planner.make(host, self.catalogue(host.policy), self.info.scope, blockers, drained)

@@ -22,6 +22,7 @@ from ...module_utils.base.files import replace_file
 if TYPE_CHECKING:
     from ...module_utils.model.journal_entries import CounterSample
     from ...module_utils.model.results import NodeInfo
+    from ...module_utils.power.identity import Identity
     from ..engine.fleet import FleetProgress
     from ..model.report import Draft, Step, TrafficEntry
     from ..model.step_results import HostStatus
@@ -143,6 +144,8 @@ class RunStore:
         self.looks_due: Cell[dict[str, float]] = Cell(run, "looks due")  # by Drain.scheduler
         self.latest_nodes: Cell[dict[str, NodeInfo]] = Cell(run, "latest nodes")
         self.reservations: Cell[dict[str, str]] = Cell(run, "reservations")  # the host whose traffic test has each
+        self.identities: Table[Identity] = Table(run, "identities")
+        self.bmc_systems: Table[str] = Table(run, "bmc systems")  # as proven right before the shutdown
         self.lost_in_task: Table[str] = Table(run, "lost in task")
         self.stop_reason: Cell[str] = Cell(run, "stop reason")
 

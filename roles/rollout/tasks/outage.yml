@@ -33,6 +33,12 @@
     - name: Keep the state before the restart
       ansible.builtin.import_tasks: keep.yml
 
+    - name: Check the BMC, before the shutdown
+      ansible.builtin.include_tasks: check_bmc.yml
+      when: rollout_activation.bmc_host is defined
+      vars:
+        rollout_bmc_host: "{{ rollout_activation.bmc_host }}"
+
     - name: See that the node is still drained, before its restart
       rdma.fabric.step: {name: rollout.confirm}
       delegate_to: "{{ rollout_staged.scheduler_host }}"
@@ -47,6 +53,10 @@
         msg: Reboot by rdma.fabric, to activate changes
         reboot_timeout: "{{ rollout_activation.timeout }}"
       when: rollout_activation.restart == "reboot" and rollout_activation.tasks == ""
+
+    - name: Power-cycle through the BMC
+      ansible.builtin.include_tasks: power_cycle.yml
+      when: rollout_activation.bmc_host is defined
 
     - name: Restart with the site's own tasks
       ansible.builtin.include_tasks: "{{ rollout_activation.tasks }}"

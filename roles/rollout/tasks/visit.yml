@@ -10,6 +10,12 @@
       vars:
         rollout_scheduler_host: "{{ lookup('rdma.fabric.run', 'scheduler_host') }}"
 
+    - name: Check the BMC, before anything is changed
+      ansible.builtin.include_tasks: check_bmc.yml
+      when: rollout_bmc_host != ""
+      vars:
+        rollout_bmc_host: "{{ lookup('rdma.fabric.run', 'bmc_host') }}"
+
     - name: Stage what interrupts nothing
       rdma.fabric.step: {name: rollout.stage}
       register: rollout_staged

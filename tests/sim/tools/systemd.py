@@ -2,7 +2,7 @@
 
 import os
 
-from .. import kernel, udev, units
+from .. import kernel, store, udev, units
 from ..standin import Exit
 
 _READING = ("is-enabled", "is-active", "is-system-running", "show", "status", "cat", "settle", "info")
@@ -31,8 +31,9 @@ def reboot(call, stay_off=False):
     _need_root(call)
     if "no-effect" not in call.faults:
         with call.edit(redraw=False) as host:
-            host.comes_back = host.comes_back and not stay_off
             kernel.shut_down(host)
+            if stay_off:
+                host.down_until = store.OFF
 
 
 def shutdown(call):

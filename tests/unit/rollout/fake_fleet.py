@@ -17,6 +17,7 @@ from ansible_collections.rdma.fabric.plugins.plugin_utils.rollout.interfaces imp
 from ansible_collections.rdma.fabric.plugins.plugin_utils.runtime.assess import assess
 from ansible_collections.rdma.fabric.plugins.plugin_utils.runtime.begin import scope_of
 from ansible_collections.rdma.fabric.plugins.plugin_utils.runtime.conclude import with_outcomes
+from ansible_collections.rdma.fabric.plugins.plugin_utils.runtime.play_hosts import bmc_host
 from ansible_collections.rdma.fabric.plugins.plugin_utils.store.records import HostRecord, PolicyRecord, RunInfo
 from ansible_collections.rdma.fabric.plugins.plugin_utils.store.run import Run
 from ansible_collections.rdma.fabric.plugins.plugin_utils.store.run_store import RunStore
@@ -99,7 +100,7 @@ class FakeFleet:
         policy = {**POLICY, **policy}
         store.policies["all"] = PolicyRecord(policy, {})
         for name, host in self.hosts.items():
-            store.hosts[name] = HostRecord("all", host.groups, HostOverrides(None, None))
+            store.hosts[name] = HostRecord("all", host.groups, HostOverrides(None, None, host.power and host.power.bmc))
             store.observations[name] = host.observe()
         if policy["fabric_scheduler"] == "slurm" and self.scheduler_answers:
             store.scheduler_states.write({name: host.node_state() for name, host in self.hosts.items()})
@@ -178,7 +179,7 @@ class FakeFleet:
         host.stateless, host.state_folder = run.store.work[name].stateless, run.state_folder(name)
         host.prefetched, host.peers = set(), self.hosts
         node = host if run.policy_of(name).drains else None
-        services = Services(host, host.observe, node, self.clock, self.screen.extend)
+        services = Services(host, host.observe, node, self.clock, self.screen.extend, host.power)
         result = steps.take(HostRollout(run, name, services), step, failure)
         if result.get("failed"):
             raise TaskFailed(result["msg"])
@@ -189,6 +190,8 @@ class FakeFleet:
         try:
             if self.hosts[name].delegate != name:
                 yield self.step(name, "look_up")
+            if bmc_host(self.run, name):
+                yield from self._check_bmc(name)
             staged = self.step(name, "stage")
             yield
             if staged["outage"]:
@@ -207,16 +210,29 @@ class FakeFleet:
         if self.step(name, "await_jobs")["empty"]:
             yield self.site_tasks(name, "before_tasks")
             yield self.step(name, "confirm")
-            if self.step(name, "activate")["restart"]:
+            if (activation := self.step(name, "activate"))["restart"]:
                 yield self.site_tasks(name, "keep")
-                self.step(name, "confirm")
-                self.step(name, "recheck")
-                yield self.hosts[name].reboot()
+                yield from self._restart(name, through_bmc="bmc_host" in activation)
             yield self.step(name, "verify")
             if self.run.policy_of(name).traffic:
                 yield from self._test_traffic(name)
             yield self.site_tasks(name, "after_tasks")
         yield self.step(name, "resume")
+
+    def _check_bmc(self, name):
+        yield self.step(name, "identify")
+        yield self.step(name, "check_bmc")
+
+    def _restart(self, name, through_bmc):
+        if through_bmc:
+            yield from self._check_bmc(name)
+        self.step(name, "confirm")
+        self.step(name, "recheck")
+        if through_bmc:
+            yield self.step(name, "shut_down")
+            yield self.step(name, "turn_on")
+        else:
+            yield self.hosts[name].reboot()
 
     def _await_jobs(self, name):
         """The waits of the step await_jobs, which must let other hosts go on here."""

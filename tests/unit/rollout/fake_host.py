@@ -28,7 +28,7 @@ class FakeHost:
         self.stateless, self.state_folder, self.prefetched = None, "", set()
         self.lease = self.mark = self.mark_reason = self.unready = self.interruption = None
         self.reachable = self.carries_traffic = True
-        self.busy_until = 0
+        self.busy_until, self.power = 0, None
         self.calls, self.before, self.failing = [], {}, set()
 
     @property
@@ -153,6 +153,9 @@ class FakeHost:
         cards = [{"device": device, "outcome": "activated", "needs": None, "msg": ""} for device in devices]
         entries = self._stamped([{"action": "reset", "device": device} for device in devices], journal)
         return {"changed": True, "cards": cards, "journal": entries}
+
+    def _host_power(self, shut_down=None):
+        return self.power.on_the_host(shut_down)
 
     def _kernel_args(self, present, absent, stateless):
         line = self.facts["boot"]["entries"][0]

@@ -1,0 +1,78 @@
+"""A host's power cycle through its BMC. The BMC may be reached through another host, so each side has its steps."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import TYPE_CHECKING, cast
+
+from ...module_utils.base.errors import FabricError
+from ..model.target import Connection, ConnectionLost, checked
+from . import gate
+from .host import HostRollout
+
+if TYPE_CHECKING:
+    from ...module_utils.model.results import HostPowerResult
+    from ...module_utils.power.identity import Identity
+    from ..model.step_results import StepResult
+    from .interfaces import Power
+
+
+def identity_of(connection: Connection) -> Identity:
+    from ...module_utils.power.identity import Identity
+
+    return Identity(*cast("HostPowerResult", checked(connection.run_module("host_power", {})))["identity"])
+
+
+def _is_due(host: HostRollout) -> bool:
+    """The BMC is checked before the visit changes anything, and again before the shutdown."""
+    run, name = host.run, host.name
+    return host.progress.is_restarting or (gate.may_begin(run, name) and not gate.called_off(run, name))
+
+
+def _power(host: HostRollout) -> Power:
+    if not host.power:
+        raise FabricError("it has no fabric_power")
+    return host.power
+
+
+def identify(host: HostRollout) -> StepResult:
+    if _is_due(host):
+        host.run.store.identities[host.name] = identity_of(host.target)
+    return {}
+
+
+def check_bmc(host: HostRollout) -> StepResult:
+    store = host.run.store
+    if _is_due(host):
+        try:
+            system = _power(host).prove(store.identities[host.name])
+        except FabricError as error:
+            raise FabricError(f"it was not power-cycled: {error}") from None
+        if host.progress.is_restarting:
+            store.bmc_systems[host.name] = system
+    return {}
+
+
+def shut_down(host: HostRollout) -> StepResult:
+    boot = host.progress.boot_before
+    if not (host.progress.is_restarting and host.run.store.bmc_systems.get(host.name)):
+        raise FabricError("it was not shut down: a step of its visit was left out. Run it again")
+    if not boot or host.last_seen().is_controller:
+        raise FabricError("it was not shut down: its boot ID does not tell it from the controller")
+    host.announce("shutting down")
+    with suppress(ConnectionLost):  # the shutdown may outrun the module's answer
+        result = cast("HostPowerResult", host.target.run_module("host_power", {"shut_down": boot}))
+        if refusal := result.get("refusal"):
+            raise FabricError(f"it was not shut down: {refusal}")
+    host.changed = True
+    with suppress(ConnectionLost, FabricError):  # a shared SSH connection would hang
+        host.target.reconnect()
+    return {}
+
+
+def turn_on(host: HostRollout) -> StepResult:
+    store = host.run.store
+    host.changed = True
+    was_forced = _power(host).cycle(store.identities[host.name], store.bmc_systems[host.name])
+    host.announce("it did not go off by itself, so its power was cut; turned on" if was_forced else "turned on")
+    return {}
