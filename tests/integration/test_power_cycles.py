@@ -106,18 +106,18 @@ def test_a_bmc_that_cannot_be_used_is_found_under_check_and_costs_no_outage(tmp_
     names = ["foreign", "locked", "untrusted"]
     slurm = Slurm(tmp_path / "slurm", names)
     policy = {"fabric_scheduler": "slurm", "fabric_scheduler_command": slurm.command, "fabric_serial": [3]}
-    with cluster(tmp_path, *map(cold, names), **policy, fabric_max_failures=3) as fleet:
-        with Ipmi(fleet["locked"]) as ipmi, Redfish(fleet["untrusted"]) as redfish:
-            fleet.host_vars["foreign"]["fabric_power"] = ipmi.variable
-            fleet.host_vars["locked"]["fabric_power"] = ipmi.variable | {"password": "wrong"}
-            fleet.host_vars["untrusted"]["fabric_power"] = redfish.variable | {"ca_path": "{{ omit }}"}
-            words = dict(zip(names, ("belongs to another host", "refuses the login", "is not trusted"), strict=True))
-            checked, result = fleet.play(COMPLIANCE, "--check"), fleet.play(COMPLIANCE)
-            for name, expected in words.items():
-                assert expected in checked.report["hosts"][name]["plan"][-1]["blocked"], checked.output
-                assert outcomes(result)[name] == "failed" and expected in reason(result, name), result.output
-                assert not (fleet[name].changes() or slurm.changes(name))
-            assert not (ipmi.switched or redfish.switched)
+    fleet = cluster(tmp_path, *map(cold, names), **policy, fabric_max_failures=3)
+    with fleet, Ipmi(fleet["locked"]) as ipmi, Redfish(fleet["untrusted"]) as redfish:
+        fleet.host_vars["foreign"]["fabric_power"] = ipmi.variable
+        fleet.host_vars["locked"]["fabric_power"] = ipmi.variable | {"password": "wrong"}
+        fleet.host_vars["untrusted"]["fabric_power"] = redfish.variable | {"ca_path": "{{ omit }}"}
+        words = dict(zip(names, ("belongs to another host", "refuses the login", "is not trusted"), strict=True))
+        checked, result = fleet.play(COMPLIANCE, "--check"), fleet.play(COMPLIANCE)
+        for name, expected in words.items():
+            assert expected in checked.report["hosts"][name]["plan"][-1]["blocked"], checked.output
+            assert outcomes(result)[name] == "failed" and expected in reason(result, name), result.output
+            assert not (fleet[name].changes() or slurm.changes(name))
+        assert not (ipmi.switched or redfish.switched)
 
 
 @pytest.mark.slow
@@ -137,9 +137,8 @@ def test_in_a_role_the_sites_tasks_win_and_a_host_that_stays_off_is_held(tmp_pat
         fleet.host_vars["dark"]["fabric_reboot_timeout"] = 1
         result = fleet.play([{"hosts": "all", "gather_facts": False, "roles": ["rdma.fabric.rollout"]}], "-vvv")
         assert outcomes(result) == {"dark": "failed", "own": "done"}, result.output
-        assert "stays off" in reason(result, "dark") and "FAILED: it was shut down and stays off" in slurm.reason(
-            "dark"
-        )
+        assert "stays off" in reason(result, "dark")
+        assert "FAILED: it was shut down and stays off" in slurm.reason("dark")
         assert bmc.switched == ["on"] and not fleet["own"].calls("shutdown")
         assert fleet["dark"].is_off and running(fleet["dark"]) == [OLD]
         assert "may be off" in result.report["hosts"]["dark"]["findings"][0]["message"]

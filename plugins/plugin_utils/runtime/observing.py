@@ -69,8 +69,7 @@ def failure(observation: Observation, power_cycled_by: str | None = None) -> Fin
     if observation.unreachable and power_cycled_by:
         message = "The host cannot be reached, and may be off: a rollout began its power cycle."
         remedy = "See at its BMC that it is on, and run compliance.yml, which verifies it and returns it to service."
-        evidence = [f"The power cycle was begun by the run {power_cycled_by}."]
-        return rules.HOST_UNREACHABLE.finding(None, message, remedy, actual=reason, evidence=evidence)
+        return rules.HOST_UNREACHABLE.finding(None, message, remedy, actual=f"{reason} (since run {power_cycled_by})")
     if observation.unreachable:
         remedy = "Check the host and its SSH access. fabric_max_unreachable tolerates a number of them."
         return rules.HOST_UNREACHABLE.finding(None, "The host cannot be reached.", remedy, actual=reason)

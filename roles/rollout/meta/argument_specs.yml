@@ -190,7 +190,7 @@ argument_specs:
         type: path
       fabric_power_cycle_tasks:
         description:
-          - A task file that cuts the power.
+          - A task file that cuts the power, in place of C(fabric_power).
         type: path
       fabric_drain_timeout:
         description:
@@ -222,6 +222,10 @@ argument_specs:
           - The node's name in the scheduler.
           - By default the inventory's name.
         type: str
+      fabric_power:
+        description:
+          - The host's BMC and its login, for a power cycle. See C(docs/power.md).
+        type: raw
       fabric_fail_on:
         description:
           - 'What fails a host: C(error), C(warning) or C(never). Unknown and unreachable hosts
