@@ -111,9 +111,10 @@ def _fru(serial):
 class Ipmi(_Bmc):
     """`guid` is what it sends, by default the host's UUID in the order of SMBIOS. `serial` is in its FRU."""
 
-    def __init__(self, node, guid=None, serial=None):
+    def __init__(self, node, guid=None, serial=None, highest_privilege="admin"):
         self._programs = find_programs(["ipmi_sim", "ipmitool"], "install openipmi and ipmitool")
         self._node, self._serial = node, serial or node.state.serial
+        self._privilege = highest_privilege
         self._guid = guid or uuid.UUID(node.state.uuid).bytes_le
 
     def _start(self):
@@ -126,9 +127,9 @@ class Ipmi(_Bmc):
         )
         chassis.chmod(0o755)
         (self.folder / "lan.conf").write_text(
-            f'name "bmc"\nset_working_mc 0x20\nstartlan 1\naddr {LOOPBACK} {port}\npriv_limit admin\n'
+            f'name "bmc"\nset_working_mc 0x20\nstartlan 1\naddr {LOOPBACK} {port}\npriv_limit {self._privilege}\n'
             f'allowed_auths_admin md5\nguid {self._guid.hex()}\nendlan\nchassis_control "{chassis}"\n'
-            f'user 2 true "{USERNAME}" "{PASSWORD}" admin 10 md5\nuser 3 true "reader" "{PASSWORD}" user 10 md5\n'
+            f'user 2 true "{USERNAME}" "{PASSWORD}" admin 10 md5\n'
         )
         (self.folder / "commands").write_text(
             "mc_setbmc 0x20\nmc_add 0x20 0 no-device-sdrs 0x23 9 8 0x9f 0x1291 0xf02\n"

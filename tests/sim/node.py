@@ -150,7 +150,7 @@ class Node:
 
     @property
     def is_off(self):
-        return self.state.down_until == store.OFF
+        return store.load(self.root).down_until == store.OFF
 
     def power_off(self):
         with store.Edit(self.root, redraw=False) as host:

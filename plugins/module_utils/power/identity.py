@@ -10,7 +10,7 @@ _PLACEHOLDER_WORDS = re.compile(
     r"tobefilled|tobeset|default|serial|specified|applicable|available|present|settable|unknown|invalid|empty"
     r"|^(none|null|oem)$"
 )
-_COUNTING = "01234567890abcdef 0123456789abcdef"
+_COUNTING = re.compile(r"0?123456789.*|0?1234(5(6(78?)?)?)?")
 _SHORTEST_SERIAL = 4
 
 
@@ -45,7 +45,7 @@ def _uuid(text: Optional[str]) -> Optional[str]:
 
 def _serial(text: Optional[str]) -> Optional[str]:
     letters = re.sub(r"[^a-z0-9]", "", (text or "").lower())
-    if len(letters) < _SHORTEST_SERIAL or len(set(letters)) == 1 or letters in _COUNTING:
+    if len(letters) < _SHORTEST_SERIAL or len(set(letters)) == 1 or _COUNTING.fullmatch(letters):
         return None
     return None if _PLACEHOLDER_WORDS.search(letters) else " ".join((text or "").upper().split())
 

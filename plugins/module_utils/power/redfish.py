@@ -23,8 +23,15 @@ class Redfish(PowerControl):
         self._links: Dict[str, str] = {}
 
     def systems(self) -> Dict[str, Identity]:
-        names = [self.bmc.system_id] if self.bmc.system_id else list(self._listed())
-        found = {name: self._system(name) for name in names}
+        """One that does not answer, such as a GPU board, is left out if another does."""
+        found, failures = {}, []
+        for name in [self.bmc.system_id] if self.bmc.system_id else self._listed():
+            try:
+                found[name] = self._system(name)
+            except Unreadable as error:
+                failures.append(error)
+        if failures and not found:
+            raise failures[0]
         return {name: Identity(text(one, "UUID"), text(one, "SerialNumber")) for name, one in found.items()}
 
     def require_control(self, system: str) -> None:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Literal, TypeVar, get_args
 
 from ...module_utils.base.live import DEFAULT_TIME_LIMIT
 from ...module_utils.model.selection import DEFAULT_VENDOR
+from ...module_utils.model.truth import parse_truth
 from ...module_utils.schedulers import registry
 from ..images.catalogue import Source
 from ..images.sources import read_image_source
@@ -314,7 +315,7 @@ class Policy:
 
 
 def _read_power(value: object) -> Bmc | None:
-    if value is False:
+    if parse_truth(value) is False:
         return None
     from ..parsing.power import read_bmc
 

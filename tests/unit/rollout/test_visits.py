@@ -12,6 +12,7 @@ from ansible_collections.rdma.fabric.plugins.plugin_utils.model.changes import C
 from ansible_collections.rdma.fabric.plugins.plugin_utils.rollout import staging, steps
 from tests.unit.rollout.fake_fleet import Killed
 from tests.unit.rollout.fake_host import NEW, OLD
+from tests.unit.rollout.fake_power import FakePower
 
 ROLES = Path(__file__).resolve().parents[3] / "roles"
 REBOOT = {"fabric_activate": "reboot"}
@@ -62,6 +63,10 @@ def test_the_fake_takes_the_steps_of_the_roles_in_their_order(fleet):
     fleet.add(running=NEW)
     assert fleet.roll_out(fabric_traffic=True, **REBOOT) == {"n1": "done"}
     assert fleet.steps_taken == [look_up, stage, *outage, *named("verify/tasks/gate.yml"), resume, finish]
+    check, cycle = named("rollout/tasks/check_bmc.yml"), named("rollout/tasks/power_cycle.yml")
+    FakePower(fleet.add())
+    assert fleet.roll_out() == {"n3": "done"}
+    assert [step for step in fleet.steps_taken if step in check + cycle] == check + check + cycle
     assert (set(fleet.steps_taken), rescue) == (set(steps.STEPS), list(steps.RESCUE_STEPS))
 
 
