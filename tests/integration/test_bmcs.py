@@ -6,8 +6,10 @@ import uuid
 import pytest
 
 from ansible_collections.rdma.fabric.plugins.module_utils.base.errors import FabricError
+from ansible_collections.rdma.fabric.plugins.module_utils.base.machine import Output
 from ansible_collections.rdma.fabric.plugins.module_utils.power import cycle, registry
 from ansible_collections.rdma.fabric.plugins.module_utils.power.identity import Identity
+from ansible_collections.rdma.fabric.plugins.module_utils.tools import ipmitool
 from ansible_collections.rdma.fabric.plugins.plugin_utils.parsing.power import read_bmc, read_login
 from tests.services.bmcs import Ipmi, Redfish
 from tests.sim import Fleet, Host
@@ -119,10 +121,12 @@ def test_what_ipmitool_complains_of_is_explained(fleet, ipmi, changes, words):
         cycle.prove(control(ipmi, **changes), identity(fleet["node"]))
 
 
-@pytest.mark.parametrize("privilege", ["administrator", "operator"])
-def test_a_session_that_could_only_read_is_refused(fleet, privilege):
-    with Ipmi(fleet["node"], highest_privilege="user") as bmc, pytest.raises(FabricError, match="privilege level"):
-        cycle.prove(control(bmc, privilege=privilege), identity(fleet["node"]))
+def test_a_session_that_could_only_read_is_refused(fleet, ipmi, monkeypatch):
+    """ipmi_sim grants any level, so this has only ipmitool's words for a refusal."""
+    said = "Set Session Privilege Level to ADMINISTRATOR failed: Unknown (0x81)\nError: Unable to establish IPMI v2"
+    monkeypatch.setattr(ipmitool, "run", lambda *_arguments: Output("ipmitool", 1, "", said))
+    with pytest.raises(FabricError, match="privilege level"):
+        cycle.prove(control(ipmi), identity(fleet["node"]))
 
 
 def test_an_inherited_password_is_not_used(fleet, ipmi, monkeypatch):

@@ -111,10 +111,9 @@ def _fru(serial):
 class Ipmi(_Bmc):
     """`guid` is what it sends, by default the host's UUID in the order of SMBIOS. `serial` is in its FRU."""
 
-    def __init__(self, node, guid=None, serial=None, highest_privilege="admin"):
+    def __init__(self, node, guid=None, serial=None):
         self._programs = find_programs(["ipmi_sim", "ipmitool"], "install openipmi and ipmitool")
         self._node, self._serial = node, serial or node.state.serial
-        self._privilege = highest_privilege
         self._guid = guid or uuid.UUID(node.state.uuid).bytes_le
 
     def _start(self):
@@ -127,7 +126,7 @@ class Ipmi(_Bmc):
         )
         chassis.chmod(0o755)
         (self.folder / "lan.conf").write_text(
-            f'name "bmc"\nset_working_mc 0x20\nstartlan 1\naddr {LOOPBACK} {port}\npriv_limit {self._privilege}\n'
+            f'name "bmc"\nset_working_mc 0x20\nstartlan 1\naddr {LOOPBACK} {port}\npriv_limit admin\n'
             f'allowed_auths_admin md5\nguid {self._guid.hex()}\nendlan\nchassis_control "{chassis}"\n'
             f'user 2 true "{USERNAME}" "{PASSWORD}" admin 10 md5\n'
         )

@@ -26,7 +26,7 @@ def _cards(host: HostContext) -> list[Adapter]:
 
 def _is_cycled_by_us(host: HostContext) -> bool:
     """A site's own power-cycle tasks look after the card's system themselves, and may need it running."""
-    return bool(getattr(host.policy, "power", None))
+    return host.has_bmc and not host.policy.power_cycle_tasks
 
 
 def shutdown_blocker(host: HostContext, card: Adapter, drained: bool) -> str | None:
