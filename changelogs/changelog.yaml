@@ -59,6 +59,13 @@ releases:
         - The plan of a host that its BlueField restricts is blocked, where the run used to fail at the change.
         - A folded finding is true of each of its hosts. Two hosts with different CVEs waived showed both on both.
         - The page's firmware chart follows the verdict and the plan. Under a ``minimum``, newer cards were amber.
+        - With ``fabric_vendors``, Broadcom's and Intel's cards are judged too, and have their place in every report.
+        - Selectors have the keys ``vendor`` and ``board_id``, and ``fabric_matrix`` takes rows for those vendors.
+      bugfixes:
+        - A host whose only RDMA cards are not judged is ``not_applicable``, and no longer ``compliant``. It still
+          passes, and the summary says how to have the cards judged.
+        - A host whose active ports are on cards that are not judged has ``ports-not-counted`` in place of
+          ``port-down``, and is not told to check its cables. A waiver or severity for the old rule still applies.
         - A server maker's build such as 14.32.2004 is no longer cleared of later fixes by its higher number.
         - A server maker's build that cannot be placed against a fix makes its host ``unknown``.
         - DOCA's support tables bind under the same build of MLNX_OFED too, so some mismatches are now errors.

@@ -178,6 +178,8 @@ def _netdev(tree, netdev):
     tree.put(path, uevent=f"{kind}INTERFACE={netdev.name}\nIFINDEX={netdev.index}")
     if netdev.port:
         tree.put(path, carrier_down_count=netdev.port.counters.get("carrier_down_count", 1))
+        crc_errors = (netdev.port.counters.get(name, 0) for name in ("rx_fcs_err_frames", "rx_crc_errors.nic"))
+        tree.put(f"{path}/statistics", rx_crc_errors=sum(crc_errors))
     if netdev.enabled:
         tree.put(path, carrier=int(netdev.up), speed=netdev.rate * 1000 if netdev.up and netdev.rate else -1)
     else:

@@ -54,7 +54,8 @@ def _read_card(collector: Collector, card: "Adapter") -> None:
         pf["pcie_errors"] = {address: counts for address, counts in errors if counts} or None
     for port in card["ports"]:
         if port["state"]:  # else the card does not answer
-            port["counters"] = collector.attempt("counters", card["device"], partial(_counters, machine, port))
+            read = partial(_counters, machine, port, card["pfs"][0]["driver"])
+            port["counters"] = collector.attempt("counters", card["device"], read)
     if card["pfs"][0]["driver"] in ("mlx5_core", "bnxt_en", "ice"):
         card["sensors"] = _sensors(machine, f"{pci.path(card['device'])}/hwmon") or None
 
@@ -68,7 +69,7 @@ def _pcie_errors(machine: Machine, address: str) -> Dict[str, int]:
     return counts
 
 
-def _counters(machine: Machine, port: "Port") -> "Optional[Counters]":
+def _counters(machine: Machine, port: "Port", driver: Optional[str]) -> "Optional[Counters]":
     found, folder = {}, f"{rdma.CLASS}/{port['rdma_device']}/ports/{port['port']}"
     for group, names in COUNTERS.items() if port["rdma_device"] else ():
         for name in names:
@@ -81,6 +82,8 @@ def _counters(machine: Machine, port: "Port") -> "Optional[Counters]":
                     raise
     if port["netdev"]:
         found["carrier_down_count"] = machine.number(f"{netdevs.CLASS}/{port['netdev']}/carrier_down_count")
+        if driver in _PROVIDERS:  # their RDMA devices have none of the standard counters
+            found["rx_crc_errors"] = machine.number(f"{netdevs.CLASS}/{port['netdev']}/statistics/rx_crc_errors")
     counters: Any = {name: count for name, count in found.items() if count is not None}
     return counters or None
 

@@ -108,6 +108,7 @@ class Counters(TypedDict, total=False):
     req_transport_retries_exceeded: int
     out_of_buffer: int
     carrier_down_count: int
+    rx_crc_errors: int
 
 
 class Port(OtherPort):

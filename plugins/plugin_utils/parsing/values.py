@@ -165,10 +165,10 @@ def vendor(value: Any) -> str:
 
 def family(value: Any) -> str:
     """Read one of NVIDIA's families, as the knowledge base has them."""
-    found = families.by_name(text(value))
-    if not found:
-        raise _no_family(value, families.FAMILIES)
-    return found.name
+    name = any_family(value)
+    if name not in families.FAMILIES:
+        raise BadValue(f"{shown(value)} is another vendor's, and only NVIDIA's families can stand here.")
+    return name
 
 
 def any_family(value: Any) -> str:
@@ -178,12 +178,8 @@ def any_family(value: Any) -> str:
 
     if other := makers.family_by_name(value):
         return other.name
-    raise _no_family(value, [*families.FAMILIES, *makers.FAMILIES])
-
-
-def _no_family(value: str, known: Collection[str]) -> BadValue:
-    squeezed = re.sub(r"[^a-z0-9]", "", value.lower())
-    return BadValue(f"{shown(value)} is not an adapter family. {suggestion(squeezed, known)}")
+    squeezed, known = re.sub(r"[^a-z0-9]", "", value.lower()), [*families.FAMILIES, *makers.FAMILIES]
+    raise BadValue(f"{shown(value)} is not an adapter family. {suggestion(squeezed, known)}")
 
 
 def firmware(value: Any, of_family: str | None = None) -> Firmware:

@@ -60,12 +60,12 @@ def draft(contexts: Sequence[HostContext]) -> Draft:
 
 def _on_vendors(contexts: Sequence[HostContext], named: Sequence[str]) -> str:
     """Name the cards of which the baseline says nothing."""
-    hosts: dict[str, dict[str, None]] = defaultdict(dict)
+    hosts: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
     for host in contexts:
         for other in filter(unjudged.is_a_card, host.facts["other_devices"]):
             if unjudged.vendor_of(other):
-                hosts[f"{unjudged.cards(other)} on {{}}. {unjudged.remedy(other, named)}"][host.name] = None
-    left_out = [f"It leaves out {text.format(fold(names, 60))}" for text, names in hosts.items()]
+                hosts[unjudged.cards(other), unjudged.remedy(other, named)][host.name] = None
+    left_out = [f"It leaves out {cards} on {fold(names, 60)}. {remedy}" for (cards, remedy), names in hosts.items()]
     return " ".join([*left_out, "Then take a new baseline."] if left_out else [])
 
 

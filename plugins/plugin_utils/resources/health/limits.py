@@ -29,6 +29,7 @@ _RATES: Mapping[str, Rate | None] = {
     "link_error_recovery": Rate(5, "minute"),
     "symbol_error": Rate(120, "hour"),
     "port_rcv_errors": Rate(10, "second"),
+    "rx_crc_errors": Rate(10, "second"),
     "local_link_integrity_errors": Rate(0, "day"),
     "excessive_buffer_overrun_errors": Rate(0, "day"),
     "port_xmit_discards": Rate(100, "second"),

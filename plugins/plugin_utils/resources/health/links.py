@@ -25,7 +25,13 @@ _BITS = {
     **dict.fromkeys(("symbol_error", "port_rcv_errors", "port_xmit_discards", "port_rcv_remote_physical_errors"), 16),
 }
 # The errors of this one cable. The others tell of congestion, or of another host.
-_OF_THE_WIRE = ("symbol_error", "link_error_recovery", "port_rcv_errors", "local_link_integrity_errors")
+_OF_THE_WIRE = (
+    "symbol_error",
+    "link_error_recovery",
+    "port_rcv_errors",
+    "rx_crc_errors",
+    "local_link_integrity_errors",
+)
 _OF_THE_FABRIC = ("port_xmit_discards", "local_ack_timeout_err", "roce_slow_restart")
 _LINK_DROPPING_ACTIONS = ("reset", "activate", "driver", "roce")
 _OWN_WORK_SECONDS = 300
