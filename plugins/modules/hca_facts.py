@@ -57,7 +57,8 @@ options:
   exclude:
     description:
       - Cards that are not to be queried, as devices (PCI address, interface or RDMA name, with wildcards) or
-        as selectors with the keys C(device), C(psid), C(part_number), C(family) and C(link_layer).
+        as selectors with the keys C(device), C(psid), C(board_id), C(part_number), C(family), C(vendor) and
+        C(link_layer).
     type: list
     elements: raw
     default: []

@@ -91,7 +91,8 @@ def _comparison(operator: str, left: Node, right: Node) -> None:
         name = _last_name(fact)
         if name in NOT_TEXT:
             raise BadValue(f"{name} is not text, and never equals {shown(text)}. Put the value in `backticks`.")
-        if (formatted := _as_in_the_facts(name, text)) != text:
+        is_of_module = fact["type"] == "subexpression" and _last_name(fact["children"][-2]) == "module"
+        if not is_of_module and (formatted := _as_in_the_facts(name, text)) != text:  # its vendor is free text
             raise BadValue(f"the facts spell {shown(text)} as '{formatted}'. Write that.")
 
 

@@ -372,6 +372,7 @@ def test_an_audit_imports_no_importer_and_no_reader_of_bundles():
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     own = {word for name in loaded if ".plugin_utils." in name for word in name.split(".")}
     assert "bulletins" in own
+    assert not [name for name in loaded if name.endswith((".makers", ".card_matrix", ".unjudged"))]
     assert own.isdisjoint(
         {"importers", "importing", "added_bulletins", "bundles", "mfa", "pldm", "packages", "streams"}
     )

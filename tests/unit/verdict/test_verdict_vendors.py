@@ -331,6 +331,12 @@ def test_advisories_see_only_nvidias_cards_and_site_rules_see_all():
     assert rules(adapter(), other_adapter(), fabric_rules=[rule]) == [("thor", "error")]
 
 
+def test_a_site_rule_must_spell_a_cards_vendor_as_the_facts_do():
+    rule = {"rule": "mine", "message": "Wrong."}
+    assert "as 'intel'" in refusal(fabric_rules=[{**rule, "when": "adapter.vendor == 'Intel'"}])
+    assert case(facts(), fabric_rules=[{**rule, "when": "links[?module.vendor == 'Mellanox']"}]).policy.rules
+
+
 def test_an_nvm_that_stops_the_driver_is_named_while_it_does():
     card, host = other_adapter("intel"), {"kernel_log": log(TOO_NEW)}
     assert rules(card, host=host) == []
