@@ -27,7 +27,7 @@ def test_the_declared_names_are_the_real_ones(tmp_path):
     pfs = [Pf(ports=[counting], vfs=[Vf(holder="guest")], reporters={"fw": ("error", 1)}), Pf()]
     host = Host(
         "node",
-        [Card(pfs=pfs, gpu=True, celsius=50), Card("intel-e810", vfs=1)],
+        [Card(pfs=pfs, gpu=True, celsius=50), Card("intel-e810", vfs=1), Card("broadcom"), Card("bluefield3")],
         driver=Driver("doca", "25.10-2.4.1", loaded="inbox"),
         log=["a sign"],
         processes=["slurmd"],
@@ -42,9 +42,10 @@ def test_the_declared_names_are_the_real_ones(tmp_path):
         fleet["node"].module("sriov_vfs", {"device": "ens1f0", "vfs": 1})
         fleet["node"].module("roce_qos", {"device": "ens1f0", "dscp": {26: 3}})
         fleet["node"].module("pcie_settings", {"device": "ens1f0", "max_read_request": 512})
-        facts = fleet["node"].module("hca_facts", {"gather": list(TOPICS), "log_signatures": ["a sign"]})
+        options = {"gather": list(TOPICS), "log_signatures": ["a sign"], "vendors": ["nvidia", "broadcom"]}
+        facts = fleet["node"].module("hca_facts", options)
     facts = facts["ansible_facts"]["hca"]
     only_nvidias = ("other_nics.ports.counters.", "other_nics.pfs.pcie_errors.")
     expected = {name for name in declared(FACTS) if not name.startswith(only_nvidias)}
-    assert set(present({**facts, "adapter": facts["adapters"][0]}, FACTS)) == expected
+    assert set(present({**facts, "adapter": facts["adapters"]}, FACTS)) == expected
     assert misfits(facts, Facts) == []

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from ...module_utils.base.errors import Unreadable
 from ...module_utils.tools.mst_names import FLINT
+from ..model import vendors
 from ..model.context import HostContext, card_of
 from ..model.findings import Finding, Rule
 from ..parsing.selectors import Undecided
@@ -48,12 +49,13 @@ def _remedy(host: HostContext, gaps: list[Gap], device: str | None) -> str:
     if Unreadable.NOT_CAPTURED in kinds:
         return "The recording lacks it. Take a new one with snapshot.yml, as root."
     adapter = card_of(host.facts, device)
-    of_vendor = [gap for gap in gaps if gap["source"] in _VENDOR_TOOLS and gap["kind"] != Unreadable.MISSING]
+    tools = _VENDOR_TOOLS if not adapter or vendors.of(adapter).has_psid else ("devlink",)
+    of_vendor = [gap for gap in gaps if gap["source"] in tools and gap["kind"] != Unreadable.MISSING]
     if adapter and (of_vendor or Unreadable.BUSY in kinds):
-        from ...module_utils.vendors.nvidia import remedies
+        from ...module_utils.vendors import registry
 
         slow = " If the card is only slow, raise fabric_tool_timeout." if Unreadable.TIMED_OUT in kinds else ""
-        return remedies.for_gaps(of_vendor or gaps, adapter, host.system) + slow
+        return registry.of(adapter).remedy(of_vendor or gaps, adapter, host.system) + slow
     if Unreadable.TIMED_OUT in kinds:
         return "Look in the kernel log for a stuck card, or raise fabric_tool_timeout."
     if missing:

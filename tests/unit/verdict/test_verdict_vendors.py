@@ -247,6 +247,9 @@ def test_auto_needs_something_to_follow():
 def test_the_running_version_must_be_read_and_the_stored_one_need_not():
     unread, old_kernel = ({"running": running, "stored": None} for running in (None, "216.1.216.0"))
     assert status(facts(other_adapter(firmware=unread)), **ALL) == "unknown"
+    gap = {"source": "devlink", "device": "0000:5e:00.0", "kind": "failed", "detail": "no version named fw"}
+    (found,) = judged(other_adapter(firmware=unread), host={"gaps": [gap]})
+    assert found.actual == gap["detail"] and "devlink dev info" in found.remedy
     assert status(facts(other_adapter(firmware=old_kernel)), **ALL) == "compliant"
 
 
