@@ -2,6 +2,8 @@
 
 import pytest
 
+from ansible_collections.rdma.fabric.plugins.module_utils import gather
+from ansible_collections.rdma.fabric.plugins.module_utils.base.recording import Replay
 from tests.sim import Card, Fleet, Host, Port
 
 VENDOR_ICE = {"/sys/module/ice/taint": "OE\n", "/sys/module/ice/version": "1.15.4\n"}
@@ -42,3 +44,10 @@ def test_without_the_opt_in_the_run_passes_and_says_so(fleet):
     result = fleet.play("playbooks/audit.yml", "--limit", "old")
     assert (result.status, result.report["hosts"]["old"]["status"]) == (0, "not_applicable"), result.output
     assert "Not judged: Broadcom's cards on old" in result.output
+
+
+def test_a_snapshot_taken_without_the_opt_in_serves_one_with_it(fleet):
+    snapshot = fleet["e810"].module("hca_facts", {"record": True})["snapshot"]
+    (card,) = gather.gather(Replay(snapshot), gather.Request(vendors=["intel"]))["adapters"]
+    assert (card["board_id"], card["firmware"]["running"]) == ("K91258-000", "3.10")
+    assert card["driver"] == {"name": "ice", "version": "1.15.4", "in_tree": False}

@@ -55,7 +55,7 @@ def test_every_format_has_the_vendor_and_the_board(mixed):
     assert 'card_judged{host="thor",device="0000:5e:00.0",vendor="broadcom",board_id="BCM957508-P2100G"} 1' in metrics
     assert 'card_judged{host="e810",device="0000:5e:00.0",vendor="intel",board_id=""} 0' in metrics
     assert fleets.rendered(mixed, "xml").count('<skipped message="its cards are not judged"/>') == 2
-    assert "BCM5750x, board BCM957508-P2100G: 231.1.162.1 (target)" in fleets.rendered(mixed, "md")
+    assert "BCM5750x, board BCM957508-P2100G: 231.1.162.1 (minimum)" in fleets.rendered(mixed, "md")
     assert mixed["hosts"]["thor"]["vendors"] == ["nvidia", "broadcom"]
 
 
