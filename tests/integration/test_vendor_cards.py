@@ -18,7 +18,6 @@ FIRST, SECOND, THIRD = "0000:3b:00.0", "0000:4b:00.0", "0000:5b:00.0"
 ALL = ["nvidia", "broadcom", "intel"]
 BOARDS = {"broadcom": "BCM957508-P2100G", "intel-e810": "K91258-000"}
 VERSIONS = {"broadcom": ("216.1.216.0", "218.1.220.0"), "intel-e810": ("3.10", "4.60")}
-each_vendor = pytest.mark.parametrize("family", BOARDS)
 slow = pytest.mark.slow
 
 
@@ -54,6 +53,7 @@ def mixed(add):
     return add(*(card.but(address=at) for card, at in zip(cards, (FIRST, SECOND, THIRD), strict=True)), ethtool=True)
 
 
+@pytest.mark.oldest
 def test_a_card_is_an_adapter_only_when_its_vendor_is_named(add):
     node = mixed(add)
     plain = facts(node)
@@ -108,7 +108,8 @@ def test_an_excluded_card_is_asked_nothing_and_a_shared_one_through_the_hosts_fu
     assert [call.arguments[-1] for call in node.calls("devlink") if "info" in call.arguments] == ["pci/0000:4b:00.1"]
 
 
-@each_vendor
+@pytest.mark.oldest
+@pytest.mark.parametrize("family", ["intel-e810", pytest.param("broadcom", marks=slow)])
 def test_a_card_is_flashed_once_and_reset_once(add, family):
     old, new = VERSIONS[family]
     node = add(Card(family, old))
@@ -218,6 +219,24 @@ def test_a_reset_that_loads_nothing_fails(add):
     card = Card("intel-e810", "4.60", bundle_id=0x80000001, stored="4.60", stored_bundle_id=0x80000002)
     failed = reset(add(card, faults=[Fault("devlink", "no-effect", match="reload")]))
     assert failed["failed"] and "not 0x80000002" in failed["msg"]
+
+
+@slow
+def test_what_the_flash_said_outlives_a_worker_that_died(add):
+    node = add(Card("intel-e810", "3.10", activation="power-cycle"))
+    (ended,) = node.module("hca_firmware", {"cards": [package(node, "intel-e810", "4.60")]})["burns"]
+    begun = ended["entry"] | {"activation": "reset", "power_cycle_asked": False}
+    record = f"/var/lib/rdma-fabric/burns/{begun['id']}/record.json"
+    node.write(record, json.dumps({"schema": 1, "entry": begun, "outcome": {}}))
+    node.path(JOURNAL).unlink()
+    assert "worker died" in burn(node)["msg"] and reset(node)["needs"] == "power-cycle"
+
+
+@slow
+def test_a_guest_has_its_cards_read_and_not_changed(add):
+    node = add(Card("broadcom", "216.1.216.0"), guest=True)
+    assert [card["functions"] for card in facts(node, vendors=ALL)["adapters"]] == [[FIRST, "0000:3b:00.1"]]
+    assert "virtual machine" in burn(node, package(node, "broadcom", "218.1.220.0"))["msg"]
 
 
 def test_firmware_settings_are_refused(add):

@@ -49,10 +49,6 @@ class Maker(NamedTuple):
     example: str
     image_format: "ImageFormat"
 
-    @property
-    def families(self) -> Tuple[Family, ...]:
-        return tuple(family for family in FAMILIES.values() if family.vendor == self.name)
-
 
 def _package_version(text: str) -> Optional[Version]:
     if not re.fullmatch(r"[0-9]{1,5}(\.[0-9]{1,5}){3}", text):

@@ -3,7 +3,8 @@
 from typing import TYPE_CHECKING, Optional, Sequence
 
 if TYPE_CHECKING:
-    from .facts import Adapter, Use
+    from .facts import Adapter
+    from .topic_facts import Use
 
 
 def reset_blocker(uses: "Sequence[Use]") -> Optional[str]:

@@ -7,7 +7,7 @@ from ..base.errors import Unreadable
 from ..base.machine import Machine
 
 if TYPE_CHECKING:
-    from ..model.facts import BootProfile, BootProfiles
+    from ..model.topic_facts import BootProfile, BootProfiles
 
 
 def folder(name: str) -> str:

@@ -10,7 +10,7 @@ from . import boot_profiles
 
 if TYPE_CHECKING:
     from ..base.live import LiveMachine
-    from ..model.facts import BootProfile
+    from ..model.topic_facts import BootProfile
 
 NOTICE = "# Written by rdma.fabric, which replaces any edit.\n"
 _SYSTEMD_TIME_LIMIT = 120.0

@@ -10,8 +10,8 @@ from ..base.errors import Refused
 from .boot_unit import NOTICE, BootUnit
 
 if TYPE_CHECKING:
-    from ..model.facts import BootProfiles
     from ..model.journal_entries import SettingsOfPf
+    from ..model.topic_facts import BootProfiles
 
 Values = Dict[str, str]
 # The running values. One that is None or absent was not read.

@@ -7,7 +7,7 @@ from ..base.errors import Unreadable
 from ..base.machine import Machine
 
 if TYPE_CHECKING:
-    from ..model.facts import Reporter
+    from ..model.topic_facts import Reporter
 
 
 def troubled(machine: Machine) -> "List[Reporter]":

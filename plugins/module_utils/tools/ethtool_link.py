@@ -7,7 +7,7 @@ from ..base.errors import Unreadable
 from ..base.machine import Machine
 
 if TYPE_CHECKING:
-    from ..model.facts import LinkQuality, ModuleSensor, Transceiver
+    from ..model.topic_facts import LinkQuality, ModuleSensor, Transceiver
 
 _DARK_DBM = -40.0  # what mstlink prints where ethtool has -inf
 

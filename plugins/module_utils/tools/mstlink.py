@@ -10,7 +10,7 @@ from ..base.machine import Machine
 from . import vendor
 
 if TYPE_CHECKING:
-    from ..model.facts import LinkQuality, ModuleSensor, Transceiver
+    from ..model.topic_facts import LinkQuality, ModuleSensor, Transceiver
 
 PROGRAMS = ("mstlink", "mlxlink")
 # Other options of the same tool clear the counters or take the port down, so these are never added to.

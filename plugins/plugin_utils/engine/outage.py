@@ -11,7 +11,8 @@ from ..resources.registry import MANAGED
 from . import returning
 
 if TYPE_CHECKING:
-    from ...module_utils.model.facts import Adapter, Use
+    from ...module_utils.model.facts import Adapter
+    from ...module_utils.model.topic_facts import Use
 
 
 _UNKNOWN_USE = "It is not known what runs on this host. Audit it live, or take a new snapshot."

@@ -18,8 +18,9 @@ from ..parsing.selectors import Selective, Undecided, choose, read_selector
 
 if TYPE_CHECKING:
     from ...module_utils.base.machine import Data
-    from ...module_utils.model.facts import Adapter, BootProfiles, Facts, Pf
+    from ...module_utils.model.facts import Adapter, Facts, Pf
     from ...module_utils.model.journal_entries import SettingsOfPf
+    from ...module_utils.model.topic_facts import BootProfiles
     from ...module_utils.model.words import SettingsAction
     from ..model.context import HostContext
     from ..model.findings import Finding, Rule

@@ -2,15 +2,17 @@
 
 import re
 from itertools import pairwise
+from unittest import mock
 
 import pytest
 
 from ansible_collections.rdma.fabric.plugins.module_utils.base.errors import Refused
 from ansible_collections.rdma.fabric.plugins.module_utils.base.machine import Output
-from ansible_collections.rdma.fabric.plugins.module_utils.facts import falls
+from ansible_collections.rdma.fabric.plugins.module_utils.facts import falls, others, pci
 from ansible_collections.rdma.fabric.plugins.module_utils.model import families, makers
-from ansible_collections.rdma.fabric.plugins.module_utils.resources.firmware import request
+from ansible_collections.rdma.fabric.plugins.module_utils.resources.firmware import flash, request
 from ansible_collections.rdma.fabric.plugins.module_utils.vendors import registry
+from ansible_collections.rdma.fabric.plugins.module_utils.vendors.flasher import Contents
 from ansible_collections.rdma.fabric.plugins.module_utils.vendors.interface import Image
 from ansible_collections.rdma.fabric.plugins.modules import hca_facts
 from tests.unit import builders
@@ -138,6 +140,23 @@ def test_a_refused_downgrade_blocks_that_version_and_older_ones_on_that_card(ver
 def test_the_flash_of_the_pending_image_decides_its_activation(running, version, fields, kind):
     card = builders.other_adapter("intel", running, "4.60")
     assert registry.of(card).activation([entry(card, "firmware", "4.60", **fields)], card, SYSTEM, version).kind == kind
+
+
+@pytest.mark.parametrize(("owners", "vendor"), [({"irdma0": "0000:00:05.0"}, "intel"), ({}, None)])
+def test_a_guests_vf_is_an_adapter_only_with_an_rdma_device(owners, vendor):
+    """Intel's cards without RDMA have VFs of the same ID."""
+    assert others.vendor_of(pci.Function("0000:00:05.0", 0x8086, 0x1889, "iavf", None), owners) == vendor
+
+
+@pytest.mark.parametrize(
+    ("now", "said"),
+    [(Contents("K00000-000", "3.10", "0x1"), "board ID K00000-000"), (Contents("K91258-000", "3.10", "0x2"), "(0x2)")],
+)
+def test_no_vendor_writes_to_a_card_that_has_changed_since_it_was_matched(now, said):
+    flasher = mock.Mock(read=lambda: now)
+    record = mock.Mock(entry={"psid": None, "board_id": "K91258-000", "replaced": "3.10", "replaced_bundle_id": "0x1"})
+    flash.burn(flasher, record)
+    assert said in record.close.call_args.args[1] and not flasher.write.called
 
 
 def requested(**options):

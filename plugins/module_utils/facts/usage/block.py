@@ -12,7 +12,7 @@ from .collector import UsageCollector
 from .topology import Cards, join
 
 if TYPE_CHECKING:
-    from ...model.facts import UseKind
+    from ...model.topic_facts import UseKind
 
 _LIO = "/sys/kernel/config/target"
 _NVMET_PORTS = "/sys/kernel/config/nvmet/ports"

@@ -9,7 +9,8 @@ from ..collector import Collector
 from .topology import Cards, Topology
 
 if TYPE_CHECKING:
-    from ...model.facts import Adapter, Role, RoleKind, Use, UseKind
+    from ...model.facts import Adapter
+    from ...model.topic_facts import Role, RoleKind, Use, UseKind
 
 
 class UsageCollector:

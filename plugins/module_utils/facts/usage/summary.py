@@ -8,8 +8,9 @@ from . import block, connections, filesystems, holders
 from .collector import UsageCollector
 
 if TYPE_CHECKING:
-    from ...model.facts import Adapter, Usage
+    from ...model.facts import Adapter
     from ...model.results import Processes
+    from ...model.topic_facts import Usage
 
 _STORAGE_DAEMONS = {"tgtd": "iSCSI or iSER target (tgtd)", "ganesha.nfsd": "NFS server (Ganesha)"}
 _NO_PROCESSES: "Processes" = {"daemons": [], "guests": [], "ssh_sockets": [], "ssh": None}

@@ -15,7 +15,8 @@ from ...tools.mst_names import FLINT
 from . import kernels
 
 if TYPE_CHECKING:
-    from ...model.facts import Driver, DriverFiles, ModuleFile
+    from ...model.facts import Driver
+    from ...model.topic_facts import DriverFiles, ModuleFile
 
 _RDMA_CORES = ("ib_core", "ib_uverbs", "ib_cm", "rdma_cm")
 _OF_THE_STACK = re.compile(r"mlx|ib_|iw_cm|rdma_|fwctl|irdma|bnxt_re|smc|rds")

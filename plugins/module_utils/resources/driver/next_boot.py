@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Callable, Iterator, List, NamedTuple, Optional
 from ...model.families import CORES
 
 if TYPE_CHECKING:
-    from ...model.facts import DriverFiles, ModuleFile
+    from ...model.topic_facts import DriverFiles, ModuleFile
 
 
 class Flaw(NamedTuple):

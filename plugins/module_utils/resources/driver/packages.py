@@ -10,7 +10,7 @@ from ...tools.package_manager import FIRMWARE_UPDATER, Manager, is_vendors
 from .request import InstallRequest
 
 if TYPE_CHECKING:
-    from ...model.facts import DriverFiles
+    from ...model.topic_facts import DriverFiles
 
 PROFILES = {"doca": "doca-ofed", "mlnx_ofed": "mlnx-ofed-basic", "mlnx_en": "mlnx-en-eth-only"}
 # It holds ofed_info, and its version names the release: 24.10-OFED.24.10.3.2.5. The vendor is dropping it.

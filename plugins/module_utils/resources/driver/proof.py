@@ -14,7 +14,8 @@ from .next_boot import Flaw
 from .request import InstallRequest
 
 if TYPE_CHECKING:
-    from ...model.facts import Driver, DriverFiles
+    from ...model.facts import Driver
+    from ...model.topic_facts import DriverFiles
 
 # Between them, the stack's own users of the RDMA core import most of what a third party's module does.
 _CORE_USERS = ("rdma_ucm", "rdma_cm", "ib_uverbs", "ib_ipoib", "mlx5_ib")

@@ -18,9 +18,10 @@ from . import facts as boot
 from .compare import ACTION, KernelArgsState
 
 if TYPE_CHECKING:
-    from ...model.facts import BootConfig, System
+    from ...model.facts import System
     from ...model.journal_entries import BootState, KernelArgsEntry
     from ...model.results import Diff, KernelArgsResult
+    from ...model.topic_facts import BootConfig
 
 
 class Edit(NamedTuple):

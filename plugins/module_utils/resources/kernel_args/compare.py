@@ -9,8 +9,9 @@ from . import iommu
 if TYPE_CHECKING:
     from typing import Final
 
-    from ...model.facts import BootConfig, System
+    from ...model.facts import System
     from ...model.journal_entries import BootLine, JournalEntry
+    from ...model.topic_facts import BootConfig
     from ...model.words import BootLines
 
 ACTION: "Final" = "kernel_args"

@@ -10,8 +10,8 @@ from . import detection
 from .loaders import Line
 
 if TYPE_CHECKING:
-    from ...model.facts import BootConfig
     from ...model.journal_entries import BootLine
+    from ...model.topic_facts import BootConfig
 
 _DRIVERS = "/sys/bus/pci/drivers"
 

@@ -7,8 +7,9 @@ from ...model.cmdline import Arguments
 from .compare import ACTION, KernelArgsState
 
 if TYPE_CHECKING:
-    from ...model.facts import BootConfig, System
+    from ...model.facts import System
     from ...model.journal_entries import BootLine, BootState, JournalEntry, KernelArgsEntry
+    from ...model.topic_facts import BootConfig
     from ...model.words import BootLines
 
 _KINDS: "Tuple[BootLines, ...]" = ("entries", "templates")

@@ -9,7 +9,8 @@ from ..volatile import Kind, Values
 from .boot_script import UNIT
 
 if TYPE_CHECKING:
-    from ...model.facts import PcieSettings, System
+    from ...model.facts import System
+    from ...model.topic_facts import PcieSettings
 
 OPTIONS = ("max_read_request", "acs_redirect")
 READ_REQUEST, ACS = "max_read_request", "acs "

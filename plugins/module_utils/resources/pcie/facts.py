@@ -11,7 +11,7 @@ from ...model.addresses import format_pci
 from .. import boot_profiles
 
 if TYPE_CHECKING:
-    from ...model.facts import PcieSettings
+    from ...model.topic_facts import PcieSettings
     from ...model.words import Redirection
 
 # By bits 2 and 3 of the ACS control register.

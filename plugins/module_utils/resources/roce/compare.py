@@ -8,7 +8,8 @@ from ..volatile import Kind, Values, number
 from .boot_script import UNIT
 
 if TYPE_CHECKING:
-    from ...model.facts import Port, RocePort
+    from ...model.facts import Port
+    from ...model.topic_facts import RocePort
 
 OPTIONS = ("pfc", "dscp", "tos")
 PFC, DSCP, TOS = "pfc", "dscp ", "tos"

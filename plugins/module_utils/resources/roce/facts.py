@@ -8,7 +8,8 @@ from ...tools import dcb
 from .. import boot_profiles
 
 if TYPE_CHECKING:
-    from ...model.facts import Adapter, Port, Roce, RocePort
+    from ...model.facts import Adapter, Port
+    from ...model.topic_facts import Roce, RocePort
 
 
 def gather(collector: Collector, adapters: "Sequence[Adapter]") -> "Roce":

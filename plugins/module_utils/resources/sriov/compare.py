@@ -10,7 +10,8 @@ from .ports import DEFAULTS, MLX5, Port, Value, present
 from .wanted import SETTINGS, Wanted
 
 if TYPE_CHECKING:
-    from ...model.facts import Vf, VfPersistence
+    from ...model.facts import Vf
+    from ...model.topic_facts import VfPersistence
     from ...model.words import VfSetting
 
 _GUEST_HOLDERS = ("guest", "container")

@@ -10,7 +10,8 @@ from ...model.addresses import format_pci
 from . import boot_files, profiles
 
 if TYPE_CHECKING:
-    from ...model.facts import Nic, StoredPf, VfPersistence
+    from ...model.facts import Nic
+    from ...model.topic_facts import StoredPf, VfPersistence
 
 
 def other_nics(collector: Collector, taken: Collection[str]) -> "List[Nic]":

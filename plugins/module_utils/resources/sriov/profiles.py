@@ -7,7 +7,7 @@ from .identity import AUTO, derive
 from .ports import MLX5, Port, Value
 
 if TYPE_CHECKING:
-    from ...model.facts import StoredPf, VfPersistence
+    from ...model.topic_facts import StoredPf, VfPersistence
     from ...model.words import VfSetting
 
 _HEADING = "# Written by rdma.fabric, which replaces any edit. ../restore-vfs reads it."

@@ -12,8 +12,9 @@ from .ports import DEFAULTS, Port, Value
 from .wanted import OPTIONS, Wanted
 
 if TYPE_CHECKING:
-    from ...model.facts import Vf, VfPersistence
+    from ...model.facts import Vf
     from ...model.journal_entries import PfState, VfState
+    from ...model.topic_facts import VfPersistence
     from ...model.words import VfSetting
 
 _NO_MAC = "00:00:00:00:00:00"

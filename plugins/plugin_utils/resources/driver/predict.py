@@ -17,8 +17,9 @@ from .plan import with_driver
 from .policy import DriverPolicy
 
 if TYPE_CHECKING:
-    from ....module_utils.model.facts import Driver, DriverFiles
+    from ....module_utils.model.facts import Driver
     from ....module_utils.model.journal_entries import DriverEntry
+    from ....module_utils.model.topic_facts import DriverFiles
 
 
 def after_changes(host: HostContext, changes: Sequence[Change]) -> HostContext:

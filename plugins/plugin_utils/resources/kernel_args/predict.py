@@ -16,8 +16,9 @@ from .check import state_of
 from .policy import kernel_policy
 
 if TYPE_CHECKING:
-    from ....module_utils.model.facts import BootConfig, System
+    from ....module_utils.model.facts import System
     from ....module_utils.model.journal_entries import BootLine
+    from ....module_utils.model.topic_facts import BootConfig
 
 
 def _written(host: HostContext, change: Change) -> Arguments:

@@ -14,7 +14,8 @@ from .policy import VARIABLE, LinkLimits
 from .rules import LINK_QUALITY, MODULE_ALARM
 
 if TYPE_CHECKING:
-    from ....module_utils.model.facts import Link, ModuleSensor, Transceiver
+    from ....module_utils.model.facts import Link
+    from ....module_utils.model.topic_facts import ModuleSensor, Transceiver
 
 _BRING_UP = "https://docs.nvidia.com/networking/display/ibclusterbringupprocedure/ufm+telemetry"
 _ORACLE = "https://github.com/ai2-compute-gpu/oci-dr-hpc-v2/blob/1b62d6d/internal/test_limits/test_limits.json"

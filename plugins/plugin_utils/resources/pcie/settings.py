@@ -18,9 +18,10 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from ....module_utils.base.machine import Data
-    from ....module_utils.model import facts as shapes
-    from ....module_utils.model.facts import Adapter, BootProfiles, Facts, GpuBridge, Pf
+    from ....module_utils.model import topic_facts as shapes
+    from ....module_utils.model.facts import Adapter, Facts, GpuBridge, Pf
     from ....module_utils.model.journal_entries import SettingsOfPf
+    from ....module_utils.model.topic_facts import BootProfiles
     from ....module_utils.model.words import Redirection
     from ...model.findings import Finding
     from ...model.policy import Policy

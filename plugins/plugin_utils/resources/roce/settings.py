@@ -16,7 +16,8 @@ from .rules import ROCE_POLICY
 
 if TYPE_CHECKING:
     from ....module_utils.base.machine import Data
-    from ....module_utils.model.facts import Adapter, BootProfiles, Facts, Pf, RocePort
+    from ....module_utils.model.facts import Adapter, Facts, Pf
+    from ....module_utils.model.topic_facts import BootProfiles, RocePort
     from ...model.context import HostContext
     from ...model.findings import Finding
 

@@ -23,7 +23,8 @@ from . import policy
 from .policy import Range, SriovEntry
 
 if TYPE_CHECKING:
-    from ....module_utils.model.facts import Nic, Settings, StoredPf
+    from ....module_utils.model.facts import Nic, Settings
+    from ....module_utils.model.topic_facts import StoredPf
 
 
 Column = Literal["current", "next_boot"]

@@ -21,7 +21,8 @@ from .check import image_needs
 from .pfs import ManagedPf
 
 if TYPE_CHECKING:
-    from ....module_utils.model.facts import Adapter, VfPersistence
+    from ....module_utils.model.facts import Adapter
+    from ....module_utils.model.topic_facts import VfPersistence
 
 
 _UNACTIVATED = "They need settings that this run does not activate. Reset the card or reboot, and run again."

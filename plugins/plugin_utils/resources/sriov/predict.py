@@ -17,7 +17,8 @@ from ...model.resource import Activation
 from . import pfs, undo
 
 if TYPE_CHECKING:
-    from ....module_utils.model.facts import Nic, StoredPf, Vf
+    from ....module_utils.model.facts import Nic, Vf
+    from ....module_utils.model.topic_facts import StoredPf
 
 Card = TypeVar("Card", bound="Nic")
 _NO_MAC, _NO_GUID = ":".join(["00"] * 6), ":".join(["00"] * 8)
