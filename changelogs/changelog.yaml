@@ -10,6 +10,7 @@ releases:
         - The playbook ``knowledge.yml`` imports the vendor's bulletins, maps and ``mlnx-fw-updater``, with no network.
         - "A knowledge file with ``adds: true`` is merged with the others of its kind."
         - MFA archives, ``mlnx-fw-updater`` and PLDM packages are sources of images, also in a folder of images.
+        - Broadcom and Intel cards are flashed through devlink. PLDM records or a manifest match an image to its card.
         - Each host of a wave moves by itself, with any number of forks. One that a limit holds back gets its turn.
         - Task files with ``run_once``, ``throttle`` and the like keep their waves in lockstep, and a warning says so.
         - With ``fabric_window``, a sliding window follows the canaries. Nodes whose jobs end soonest go first.

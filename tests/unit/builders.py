@@ -7,7 +7,7 @@ from ansible_collections.rdma.fabric.plugins.module_utils.gather import not_gath
 from ansible_collections.rdma.fabric.plugins.module_utils.tools import kernel_log
 from ansible_collections.rdma.fabric.plugins.plugin_utils.engine import fact_request, judge, planner
 from ansible_collections.rdma.fabric.plugins.plugin_utils.engine.policy import read_policy
-from ansible_collections.rdma.fabric.plugins.plugin_utils.images.catalogue import Catalogue, Image
+from ansible_collections.rdma.fabric.plugins.plugin_utils.images.catalogue import Catalogue, Image, VendorImage
 from ansible_collections.rdma.fabric.plugins.plugin_utils.knowledge import base
 from ansible_collections.rdma.fabric.plugins.plugin_utils.model.context import HostContext
 from ansible_collections.rdma.fabric.plugins.plugin_utils.parsing.values import Share
@@ -244,6 +244,16 @@ def status(host_facts, **policy):
 
 def catalogue(*versions, psid=PSID, kind="bin"):
     return Catalogue(tuple(Image(psid, one, kind, f"sha-{one}", f"/images/{one}", f"{one}.{kind}") for one in versions))
+
+
+def vendor_image(vendor, version, **fields):
+    """An image that fits other_adapter(vendor)."""
+    own = {
+        "broadcom": {"format": "pkg", "board_ids": ("BCM957508-P2100G",)},
+        "intel": {"format": "pldm", "pci_ids": ("8086:1592:*:*",)},
+    }[vendor]
+    names = {"sha256": f"sha-{version}", "path": f"/images/{version}", "origin": f"{version}.{own['format']}"}
+    return VendorImage(vendor, version, **own | names | fields)
 
 
 def plan_of(host_case, images=None, **scope):

@@ -38,7 +38,7 @@ def test_later_steps_get_what_the_first_one_read(tmp_path):
         inputs, settings = Inputs(tmp_path / "run"), read_settings(given, 0)
         knowledge = inputs.knowledge(settings)
         policy = inputs.policy("key", variables, knowledge)
-        images = inputs.catalogue(policy.firmware_images, settings).images
+        images = inputs.catalogue(policy.firmware_images, policy.vendors, settings).images
         return knowledge.age(TODAY), policy.criteria, len(policy.matrix), images
 
     first = read()

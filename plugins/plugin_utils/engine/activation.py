@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ..checks import rules
-from ..model import history
+from ..model import history, vendors
 from ..model.changes import ACTIVATE, ACTIVATIONS, DRAIN, NONE, POWER_CYCLE, REBOOT, RESET, Change
 from ..model.context import HostContext, card_of
 from ..model.findings import Finding
@@ -153,10 +153,10 @@ def _step(
 
 
 def _unplanned_images(host: HostContext, device: str | None, changes: Sequence[Change]) -> list[str]:
-    burnt = {change.device for change in changes if "psid" in change.details and not change.blocked}
+    burnt = {change.device for change in changes if change.is_burn and not change.blocked}
     return [
         f"{card['firmware']['stored']} on {card['device']}"
         for card in host.adapters
         if device in (None, card["device"]) and card["device"] not in burnt
-        if card["firmware"]["stored"] not in (None, card["firmware"]["running"])
+        if vendors.is_pending(card)
     ]

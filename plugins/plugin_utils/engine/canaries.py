@@ -6,19 +6,24 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from typing import TYPE_CHECKING
 
+from ..model import vendors
 from ..model.changes import Change
 from .waves import Visit
 
 if TYPE_CHECKING:
     from ...module_utils.model.facts import Adapter, Facts
+    from ..model.report import StepDetails
 
 
-def _image(psid: str | None, version: str | None) -> str:
-    return f"{psid} {version}"
+def _image(board: StepDetails, version: str | None) -> str:
+    """Intel's board numbers are shared by the variants of server makers, which the PCI IDs tell apart."""
+    if "vendor" not in board:
+        return f"{board['psid']} {version}"
+    return f"{vendors.named(board['vendor']).title} board {board['board_id']} ({board['pci_ids']}) {version}"
 
 
 def image_of(burn: Change) -> str:
-    return _image(burn.details["psid"], burn.new)
+    return _image(burn.details, burn.new)
 
 
 def _cards(facts: Facts | None) -> list[Adapter]:
@@ -26,11 +31,11 @@ def _cards(facts: Facts | None) -> list[Adapter]:
 
 
 def running(facts: Facts | None) -> set[str]:
-    return {_image(card["psid"], card["firmware"]["running"]) for card in _cards(facts)}
+    return {_image(vendors.step_details(card), card["firmware"]["running"]) for card in _cards(facts)}
 
 
 def stored(facts: Facts | None) -> set[str]:
-    return {_image(card["psid"], card["firmware"]["stored"]) for card in _cards(facts)}
+    return {_image(vendors.step_details(card), card["firmware"]["stored"]) for card in _cards(facts)}
 
 
 class Canaries:
@@ -56,8 +61,8 @@ class Canaries:
 
 
 def _blocker(image: str) -> str:
-    psid, version = image.split(" ", 1)
+    board, version = image.rsplit(" ", 1)
     return (
-        f"No card of PSID {psid} is known to run {version} yet. "
+        f"No card of {board if ' ' in board else f'PSID {board}'} is known to run {version} yet. "
         "Activate its canary and run again, or set fabric_stage_unproven."
     )

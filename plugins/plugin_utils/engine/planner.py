@@ -55,7 +55,7 @@ class Plan:
 
     def burns(self) -> list[Change]:
         """Return the changes that store a firmware image."""
-        return [change for change in self.changes if "psid" in change.details]
+        return [change for change in self.changes if change.is_burn]
 
     def to_make(self, *phases: Timing) -> list[Change]:
         return [change for change in self.changes if change.phase in phases and not (change.blocked or change.stored)]

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from ...module_utils.tools import mstconfig
+from ..model import vendors
 from ..model.card_settings import NVCONFIG
 from ..model.changes import Change, Subject
 from ..model.context import HostContext, card_of
@@ -21,10 +22,11 @@ TOPICS = ("nvconfig",)
 
 @dataclass(frozen=True)
 class StoredCard:
-    psid: str | None
+    board: str | None
     serial_number: str | None
     image: str | None
     settings: Mapping[str, str | None] = field(default_factory=dict)
+    bundle: str | None = None  # tells two images of one version apart
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,8 @@ def _cards(host: HostContext) -> dict[str, StoredCard]:
 
 def _card(adapter: Adapter) -> StoredCard:
     settings = {name: values["next_boot"] for name, values in (adapter["nvconfig"] or {}).items()}
-    return StoredCard(adapter["psid"], adapter["serial_number"], adapter["firmware"]["stored"], settings)
+    image, bundle = adapter["firmware"]["stored"], vendors.stored_bundle(adapter)
+    return StoredCard(vendors.board(adapter), adapter["serial_number"], image, settings, bundle)
 
 
 def expected(before: HostContext, burns: Sequence[Change], staged: HostContext, changes: Sequence[Change]) -> Stored:
@@ -55,7 +58,12 @@ def expected(before: HostContext, burns: Sequence[Change], staged: HostContext, 
     images = {burn.device: burn.new for burn in burns if not burn.blocked}
     now = _cards(staged)
     cards = {
-        device: replace(card, image=images.get(device, card.image), settings=now.get(device, card).settings)
+        device: replace(
+            card,
+            image=images.get(device, card.image),
+            settings=now.get(device, card).settings,
+            bundle=now.get(device, card).bundle if device in images else card.bundle,
+        )
         for device, card in _cards(before).items()
     }
     return Stored(cards, {change.subject: change.digest for change in changes if change.stored and not change.blocked})
@@ -120,11 +128,13 @@ def _left(stored: Stored, host: HostContext, changes: Sequence[Change]) -> Itera
 
 
 def _of_card(was: StoredCard, now: StoredCard, may_be_silent: bool) -> Iterator[str]:
-    identities = ((was.psid, now.psid), (was.serial_number, now.serial_number))
+    identities = ((was.board, now.board), (was.serial_number, now.serial_number))
     if any(old and new and old != new for old, new in identities):
         yield "is another card"
     elif was.image and now.image and was.image != now.image:
         yield f"has {now.image} stored, not {was.image}"
+    elif was.bundle and now.bundle and was.bundle != now.bundle:
+        yield f"has the image {now.bundle} stored, not {was.bundle}"
     elif (was.image and not now.image and not may_be_silent) or (was.settings and not now.settings):
         yield "no longer tells what it has stored"
     else:

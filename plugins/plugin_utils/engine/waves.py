@@ -16,7 +16,7 @@ from ..model.settings import Settings
 class Visit:
     """A host with something to do.
 
-    `images` are the "PSID version" pairs that it burns or starts to run, and `only_staged` those left pending.
+    `images` are the "board version" pairs that it burns or starts to run, and `only_staged` those left pending.
     It `stages` if it has changes to make before its outage. It is `draining` if an earlier run left it so on purpose.
     """
 

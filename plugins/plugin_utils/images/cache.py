@@ -32,8 +32,9 @@ def stamp(path: str) -> list[int] | None:
 
 
 class Cache:
-    def __init__(self, folder: str) -> None:
+    def __init__(self, folder: str, notes: str = "notes") -> None:
         self.folder = os.path.abspath(os.path.expanduser(folder))
+        self._notes = os.path.join(self.folder, f"{notes}-{_NOTES_FORMAT}")
 
     def path_of(self, digest: str) -> str:
         return os.path.join(self.folder, "files", digest)
@@ -66,4 +67,4 @@ class Cache:
 
     def _note_path(self, path: str) -> str:
         # The notes name extracted files by full path, so those of a cache that was copied elsewhere must not match.
-        return os.path.join(self.folder, f"notes-{_NOTES_FORMAT}", sha256(os.fsencode(f"{self.folder}\0{path}")))
+        return os.path.join(self._notes, sha256(os.fsencode(f"{self.folder}\0{path}")))

@@ -44,7 +44,7 @@ def contents_of(path: str, cache: Cache) -> Contents:
     if note is not None:
         return _from_note(note)
     before = stamp(path)
-    data = _read(path)
+    data = read_file(path)
     digest = sha256(data)
     whole = Part(None, path, digest)
     parts = _unzip(whole, data, cache) if data.startswith(ZIP_MAGICS) else _parts(whole, data, cache)
@@ -53,7 +53,7 @@ def contents_of(path: str, cache: Cache) -> Contents:
     return contents
 
 
-def _read(path: str) -> bytes:
+def read_file(path: str) -> bytes:
     try:
         status = os.stat(path)
         if not stat.S_ISREG(status.st_mode):

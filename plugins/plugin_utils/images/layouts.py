@@ -13,10 +13,19 @@ _OLD_FORMAT_BYTE, _NEW_FORMAT_BYTE = 0x24, 0x10
 _FS2, _FS3, _FS4, _FS5 = 0, 3, 1, 2
 
 
+def _starts(data: bytes) -> list[int]:
+    return [start for start in _STARTS if data.startswith((_OLD_MAGIC, _NEW_MAGIC), start)]
+
+
+def holds_image(data: bytes) -> bool:
+    return bool(_starts(data))
+
+
 def read_image(data: bytes) -> Identity:
-    starts = [start for start in _STARTS if data.startswith((_OLD_MAGIC, _NEW_MAGIC), start)]
+    starts = _starts(data)
     if not starts:
-        raise BadImage(f"{_describe(data)} Give a .bin, a .bin.zip or an MFA2 archive of adapter firmware.")
+        cause = mistaken_download(data) or "The file holds no firmware image."
+        raise BadImage(f"{cause} Give a .bin, a .bin.zip or an MFA2 archive of adapter firmware.")
     if len(starts) > 1:
         raise BadImage("The file holds more than one image, so it is not clear which would be burnt. Use a download.")
     if len(data) % 4:
@@ -44,11 +53,11 @@ def read_component(data: bytes) -> Identity:
     raise BadImage("The component is not firmware that devlink can burn on an adapter. Use the card's .bin image.")
 
 
-def _describe(data: bytes) -> str:
+def mistaken_download(data: bytes) -> str | None:
     if not data:
         return "The file is empty."
     if data.startswith(b"version https://git-lfs"):
         return "The file is a Git LFS pointer: run `git lfs pull`."
     if data[:256].lstrip().startswith(b"<"):
         return "The file is a web page, perhaps a login or error page saved by a download."
-    return "The file holds no firmware image."
+    return None

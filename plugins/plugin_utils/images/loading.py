@@ -5,21 +5,32 @@ from __future__ import annotations
 import contextlib
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from ...module_utils.base.errors import FabricError
 from .binary import BadImage, MissingTool
 from .cache import Cache
 from .catalogue import Catalogue, Image, Skipped, Source
 from .contents import Contents, contents_of, unreadable
-from .search import find_files, is_image_name
+from .search import find_files, is_image_name, shown_path
 from .urls import public_url
 
 
-def load_catalogue(sources: Iterable[Source], cache_dir: str | os.PathLike[str]) -> Catalogue:
+def load_catalogue(
+    sources: Iterable[Source], cache_dir: str | os.PathLike[str], vendors: Collection[str] = ()
+) -> Catalogue:
     """Read every source. A bad file is skipped; a source that is not to be had, or a conflict, is an error."""
-    cache = Cache(os.fspath(cache_dir))
-    found = [item for source in sources for item in _read_source(source, cache)]
+    cache, others = Cache(os.fspath(cache_dir)), set(vendors) - {"nvidia"}
+    entries = [(source, *_locate(source, cache)) for source in sources if others or not source.version]
+    found = [item for source, path, origin in entries if not source.version for item in _read(path, origin, cache)]
+    if not others:
+        return _catalogue(found)
+    from .other_vendors import Located, with_other_vendors
+
+    return with_other_vendors(_catalogue(found), map(Located._make, entries), cache, others)
+
+
+def _catalogue(found: list[Image | Skipped]) -> Catalogue:
     images = _without_copies(item for item in found if isinstance(item, Image) and not item.is_bundled)
     if bundled := [item for item in found if isinstance(item, Image) and item.is_bundled]:
         further = list(_further(bundled, images))
@@ -31,20 +42,28 @@ def load_catalogue(sources: Iterable[Source], cache_dir: str | os.PathLike[str])
     )
 
 
-def _read_source(source: Source, cache: Cache) -> Iterable[Image | Skipped]:
+def _locate(source: Source, cache: Cache) -> tuple[str, str]:
+    """Return where a source is on the controller, and its name for people."""
     if source.url and not source.path:
-        return _read_url(source.url, source.sha256, cache)
+        return _fetch(source.url, source.sha256, cache), public_url(source.url)
     if not source.path or source.url:
         raise FabricError("Each entry of fabric_firmware_images is either a path, or a url with its sha256.")
     path = os.fspath(source.path)
     if "://" in path:
         raise FabricError(f"{public_url(path)} needs a checksum. Write the entry as {{url: ..., sha256: ...}}.")
-    if source.sha256:
+    if source.sha256 and not source.version:
         raise FabricError(f"{path} is a path, and sha256 is checked only for a url. Remove it from the entry.")
-    return _read_path(os.path.abspath(os.path.expanduser(path)), cache)
+    path = os.path.abspath(os.path.expanduser(path))
+    try:
+        os.stat(path)
+    except OSError as error:
+        raise FabricError(
+            f"Cannot read {path} on the controller: {error.strerror}. Correct the path in fabric_firmware_images."
+        ) from None
+    return path, shown_path(path)
 
 
-def _read_url(url: str, digest: str | None, cache: Cache) -> Iterable[Image | Skipped]:
+def _fetch(url: str, digest: str | None, cache: Cache) -> str:
     from .download import download
 
     origin = public_url(url)
@@ -52,31 +71,20 @@ def _read_url(url: str, digest: str | None, cache: Cache) -> Iterable[Image | Sk
     if not re.fullmatch(r"[0-9a-f]{64}", digest):
         raise FabricError(f"{origin} needs a sha256 of 64 hexadecimal digits, as sha256sum prints it.")
     with contextlib.suppress(BadImage):
-        contents = contents_of(cache.path_of(digest), cache)
-        if contents.sha256 == digest:
-            return _listed(contents, origin)
-    return _listed(contents_of(cache.store(download(url, digest)), cache), origin)
+        if contents_of(cache.path_of(digest), cache).sha256 == digest:
+            return cache.path_of(digest)
+    return cache.store(download(url, digest))
 
 
-def _read_path(path: str, cache: Cache) -> Iterator[Image | Skipped]:
-    try:
-        os.stat(path)
-    except OSError as error:
-        raise FabricError(
-            f"Cannot read {path} on the controller: {error.strerror}. Correct the path in fabric_firmware_images."
-        ) from None
+def _read(path: str, origin: str, cache: Cache) -> Iterator[Image | Skipped]:
     errors: list[OSError] = []
     for file in find_files(path, is_image_name, cache.folder, errors.append) if os.path.isdir(path) else [path]:
+        name = origin if file == path else shown_path(file)
         try:
-            yield from _listed(contents_of(file, cache), _shown(file))
+            yield from _listed(contents_of(file, cache), name)
         except (BadImage, MissingTool) as error:
-            yield Skipped(_shown(file), str(error))
-    yield from (Skipped(_shown(error.filename), str(unreadable(error))) for error in errors)
-
-
-def _shown(path: str) -> str:
-    """A name that is not UTF-8 must not break a report."""
-    return os.fsencode(path).decode(errors="replace")
+            yield Skipped(name, str(error))
+    yield from (Skipped(shown_path(error.filename), str(unreadable(error))) for error in errors)
 
 
 def _listed(contents: Contents, file_origin: str) -> Iterator[Image | Skipped]:

@@ -36,3 +36,8 @@ def find_files(
             raise FabricError(f"{top} holds more than {MAX_ENTRIES} files. Name a directory further down.")
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         yield from (os.path.join(folder, name) for name in sorted(files) if is_wanted(name))
+
+
+def shown_path(path: str) -> str:
+    """A name that is not UTF-8 must not break a report."""
+    return os.fsencode(path).decode(errors="replace")

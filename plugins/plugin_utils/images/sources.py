@@ -13,13 +13,20 @@ def read_image_source(value: Any) -> Source:
     example = '/srv/firmware or {url: "https://mirror.example/fw.bin.zip", sha256: "..."}'
     if isinstance(value, str):
         value = {"url" if "://" in value else "path": value}
-    entry = Entry(value, ("path", "url", "sha256"), example)
+    entry = Entry(value, ("path", "url", "sha256", "board_id", "version"), example)
     entry.at_least_one("path", "url")
     entry.at_most_one("path", "url")
+    is_described = "board_id" in entry or "version" in entry
     if "url" in entry:
-        return Source(url=entry.require("url", _url), sha256=entry.require("sha256", values.sha256))
+        source = Source(url=entry.require("url", _url), sha256=entry.require("sha256", values.sha256))
+    else:
+        source = Source(path=str(entry.require("path", values.path)))
+    if is_described:
+        from .manifests import described
+
+        return described(source, value)
     entry.at_most_one("path", "sha256")
-    return Source(path=str(entry.require("path", values.path)))
+    return source
 
 
 def _url(value: Any) -> str:

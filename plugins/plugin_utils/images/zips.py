@@ -3,7 +3,7 @@
 import io
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from .binary import MAX_FILE_BYTES, MIB, BadImage, damaged
 from .search import is_image_name
@@ -16,14 +16,14 @@ _MEMBER_RECORD = b"PK\x01\x02"
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OverflowError, ValueError)
 
 
-def image_members(data: bytes) -> Iterator[tuple[str, bytes]]:
+def image_members(data: bytes, is_image: Callable[[str], bool] = is_image_name) -> Iterator[tuple[str, bytes]]:
     """Yield the name and content of each member that is named like an image."""
     # zipfile lists every member before it can be asked how many there are. Some matches are by chance.
     if data.count(_MEMBER_RECORD) > 16 * MAX_MEMBERS:
         raise _too_many()
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            for member in _checked(archive.infolist(), len(data)):
+            for member in _checked(archive.infolist(), len(data), is_image):
                 with archive.open(member) as file:
                     # The size bounds the decoder's output; the extra byte reaches the end, and so the CRC.
                     yield _printable(member.filename), file.read(member.file_size + 1)
@@ -31,12 +31,14 @@ def image_members(data: bytes) -> Iterator[tuple[str, bytes]]:
         raise damaged(f"the zip cannot be unpacked ({_printable(str(error))})") from None
 
 
-def _checked(members: list[zipfile.ZipInfo], packed_size: int) -> list[zipfile.ZipInfo]:
+def _checked(
+    members: list[zipfile.ZipInfo], packed_size: int, is_image: Callable[[str], bool]
+) -> list[zipfile.ZipInfo]:
     if len(members) > MAX_MEMBERS:
         raise _too_many()
     names = [member.filename.rpartition("/")[2].lower() for member in members]
     # HPE's .fwpkg can be a zip. Its payload.json describes a file whose name may have any ending.
-    is_wanted = _is_payload if "payload.json" in names else is_image_name
+    is_wanted = _is_payload if "payload.json" in names else is_image
     images = [member for member, name in zip(members, names, strict=True) if is_wanted(name)]
     if not images:
         raise BadImage(

@@ -80,6 +80,11 @@ class Change:
         return self.action, self.device
 
     @property
+    def is_burn(self) -> bool:
+        """Every step that stores an image has this key. Its value is null for other vendors than NVIDIA."""
+        return "psid" in self.details
+
+    @property
     def digest(self) -> str:
         """Identify the wanted state."""
         return hashlib.sha256(json.dumps([*self.subject, self.after], sort_keys=True).encode()).hexdigest()[:32]

@@ -76,7 +76,7 @@ _KEYS: Mapping[str, _Test] = {
     **dict.fromkeys(("action", "run", "time", "boot_id", "device", "from", "to", "reason", "activation"), _is_text),
     **dict.fromkeys(("psid", "serial_number", "backup", "backup_sha256", "backup_note", "kernel"), _is_text),
     **dict.fromkeys(("digests", "written", "files", "modules"), _list_of(_is_text)),
-    "scheduler": _is_text,
+    **dict.fromkeys(("scheduler", "vendor", "board_id", "bundle_id", "activation_said"), _is_text),
     "times": _mapping_of(_is_moment),
     **dict.fromkeys(
         ("strays", "pending"),

@@ -76,6 +76,9 @@ class FindingEntry(_FindingOptions):
 
 class StepDetails(TypedDict, total=False):
     psid: str | None
+    vendor: Annotated[str, "Only of a firmware step for another vendor than NVIDIA, like board_id and pci_ids."]
+    board_id: str | None
+    pci_ids: Annotated[str, "The card's vendor, device, subsystem vendor and subsystem."]
     image: Annotated[str | None, "Where the image is from. Null if it is lacking."]
     sha256: str | None
     reset_cuts_off: Annotated[list[str], "What uses the card, and so rules out a reset."]
@@ -242,12 +245,14 @@ class HostEntry(Grounds, _HostOptions):
 
 class _DownloadOptions(TypedDict, total=False):
     part_number: str | None
+    vendor: Annotated[str, "Only for another vendor than NVIDIA, like board_id. Then psid is null."]
+    board_id: str | None
     maker: Annotated[str, "Who builds the image."]
     where: Annotated[str, "Where to get it: an address, or words."]
 
 
 class Download(_DownloadOptions):
-    psid: str
+    psid: str | None
     version: str
     hosts: list[str]
 

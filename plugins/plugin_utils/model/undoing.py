@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar, cast
 
+from . import vendors
 from .changes import Change, Subject
 from .context import HostContext
 from .history import ROLLBACK
@@ -72,7 +73,8 @@ def _last_change(host: HostContext, subject: Subject, entries: Sequence[JournalE
 def is_about(entry: FirmwareEntry | NvconfigEntry, adapter: Adapter) -> bool:
     """A card that was swapped in has the old one's address, and none of its past."""
     serials = {entry.get("serial_number"), adapter["serial_number"]} - {None}
-    return (entry.get("device"), entry.get("psid")) == (adapter["device"], adapter["psid"]) and len(serials) < 2
+    board = entry.get("psid") or cast("FirmwareEntry", entry).get("board_id")
+    return (entry.get("device"), board) == (adapter["device"], vendors.board(adapter)) and len(serials) < 2
 
 
 def blocked(change: Change, reason: str) -> Change:

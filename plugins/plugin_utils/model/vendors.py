@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
     from ...module_utils.model.facts import Adapter, Pf
     from ..parsing.values import Version
+    from .report import StepDetails
 
 
 class Traits(NamedTuple):
@@ -66,6 +67,23 @@ def board(card: Adapter) -> str | None:
 
 def board_label(card: Adapter) -> str:
     return f"{'PSID' if of(card).has_psid else 'board'} {board(card) or 'unknown'}"
+
+
+def step_details(card: Adapter) -> StepDetails:
+    """Name a card's board in a firmware step."""
+    if of(card).has_psid:
+        return {"psid": card["psid"]}
+    from ...module_utils.vendors.interface import pci_ids
+
+    return {"psid": None, "vendor": card["vendor"], "board_id": card["board_id"], "pci_ids": pci_ids(card)}
+
+
+def stored_bundle(card: Adapter) -> str | None:
+    if of(card) is _NVIDIA:
+        return None
+    from ...module_utils.model import makers
+
+    return makers.bundle(card, "stored")
 
 
 def version(card: Adapter, text: str | None) -> Version | None:

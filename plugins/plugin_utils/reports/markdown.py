@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from ..model.step_text import format_step
 from ..parsing.ranges import fold
 from ..parsing.text import counted, printable, shortened
-from . import folding, news
+from . import downloads, folding, news
 from .folding import Fold, label, where
 from .summary import about_download, about_step
 from .view import DROPPED, View
@@ -113,7 +113,7 @@ def _outcome(state: str, reason: str | None, hosts: list[str]) -> str:
 
 def _downloads(view: View) -> Iterator[str]:
     for wanted in view.report["downloads"]:
-        image = f"PSID {wanted['psid']}, version {wanted['version']}, for {fold(wanted['hosts'], 60)}"
+        image = f"{downloads.title(wanted)}, for {fold(wanted['hosts'], 60)}"
         yield _text(f"{image}. {about_download(wanted)}")
 
 

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Final
 from ..model.step_text import format_step
 from ..parsing.ranges import fold, natural
 from ..parsing.text import counted, printable
-from . import files, folding, news, page_hosts, summary
+from . import downloads, files, folding, news, page_hosts, summary
 from .folding import Fold, Sentence, label
 from .view import DROPPED, View
 
@@ -214,7 +214,7 @@ class _Data:
             yield "plan" if title == "Waves" else "predicted", title, None, notes
         images = [
             note(
-                f"PSID {one['psid']}, version {one['version']}",
+                downloads.title(one),
                 one["hosts"],
                 summary.about_download(one),
                 "to download",

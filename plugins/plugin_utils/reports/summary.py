@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TypeVar
 from ..model.step_text import format_step
 from ..parsing.ranges import fold
 from ..parsing.text import printable, shortened
-from . import folding, news
+from . import downloads, folding, news
 from .folding import Fold, label, where
 from .view import DROPPED, View
 
@@ -194,7 +194,7 @@ def _consequence(item: Item) -> Iterator[Line]:
 
 
 def _download(wanted: Download) -> Iterator[Line]:
-    yield from _entry((f"PSID {wanted['psid']}, version {wanted['version']}, for {fold(wanted['hosts'], 50)}", ""))
+    yield from _entry((f"{downloads.title(wanted)}, for {fold(wanted['hosts'], 50)}", ""))
     yield from _wrapped(about_download(wanted), indent=6)
 
 

@@ -10,7 +10,7 @@ from ...module_utils.base.errors import FabricError
 from ..engine import node_faults, returning, reviewed, stored, verification
 from ..engine.planner import Plan
 from ..model import history, undoing
-from ..model.changes import DRAINED, EARLY
+from ..model.changes import ACTIVATIONS, DRAINED, EARLY
 from ..model.step_text import format_step
 from ..model.target import ConnectionLost
 from ..store.progress import Phase
@@ -20,6 +20,7 @@ from .phases import Event, advance, must_hold
 
 if TYPE_CHECKING:
     from ...module_utils.model.journal_entries import RolloutNote
+    from ..model.context import HostContext
     from ..model.report import Extent
     from ..model.step_results import StepResult
 
@@ -54,7 +55,12 @@ def stage(host: HostRollout) -> StepResult:
     _make(host, plan)
     if not plan.needs_outage or host.progress.only_waits:
         return {"outage": False}
-    _open_outage(host, plan)
+    context = host.last_seen()
+    staged = host.observe(stored.TOPICS) if plan.to_activate() else None
+    plan = _as_the_flash_asked(host, plan, staged) if staged else plan
+    if not plan.needs_outage:
+        return {"outage": False}
+    _open_outage(host, plan, context, staged)
     return {
         "outage": True,
         "scheduler_host": host.node.delegate if host.node else host.name,
@@ -75,14 +81,24 @@ def _make(host: HostRollout, plan: Plan) -> None:
     staging.make(host, changes)
 
 
-def _open_outage(host: HostRollout, plan: Plan) -> None:
+def _as_the_flash_asked(host: HostRollout, plan: Plan, staged: HostContext) -> Plan:
+    """A card can ask for more than was planned. If the site does not consent to that, the host is not drained."""
+    planned = {burn.subject: ACTIVATIONS.index(burn.activation) for burn in plan.burns() if not burn.stored}
+    now = host.plan(staged) if planned else plan
+    burns = (burn for burn in now.burns() if burn.stored and burn.subject in planned)
+    if not any(ACTIVATIONS.index(burn.activation) > planned[burn.subject] for burn in burns):
+        return plan
+    if blocker := next((step.blocked for step in now.activations if step.blocked), None):
+        host.save(replace(host.progress, reason=f"The flash asked for more than was planned. {blocker.rstrip('.')}"))
+    return replace(plan, activations=now.activations, resume=now.resume)
+
+
+def _open_outage(host: HostRollout, plan: Plan, context: HostContext, staged: HostContext | None) -> None:
     """Journal what the host has, before the drain: a run that is killed from here on leaves a trace to follow."""
-    context = host.last_seen()
     outage, binding = returning.outage_of(context), returning.binding_outage(context)
     disturbed, journalled = bool(outage and outage.disturbed), history.open_outage(context)
     present = node_faults.noted(verification.baseline(context, plan.changes), context.scheduler_state)
     baseline = (binding and binding.before) or present
-    staged = host.observe(stored.TOPICS) if plan.to_activate() else None
     was_pending = journalled.pending if journalled and not context.policy.forget_failures else None
     if not (binding and journalled and journalled.disturbed):
         note = host.outage_note(baseline)

@@ -219,4 +219,5 @@ def _estimate(run: Run, assessment: Assessment, arranged: Sequence[Sequence[Visi
 def _skipped_images(run: Run, assessment: Assessment) -> list[SkippedImage]:
     catalogues = dict.fromkeys(run.catalogue(host.policy) for host in assessment.contexts.values())
     reasons = {one.origin: one.reason for catalogue in catalogues for one in catalogue.skipped}
-    return [{"origin": origin, "reason": reason} for origin, reason in reasons.items()]
+    used = {image.origin for catalogue in catalogues for image in catalogue.others}  # by hosts of other vendors
+    return [{"origin": origin, "reason": reason} for origin, reason in reasons.items() if origin not in used]

@@ -40,9 +40,10 @@ class Inputs(Reader):
     def policy(self, key: str, variables: Given, knowledge: Knowledge) -> Policy:
         return self._once(f"policy {key}", partial(super().policy, key, variables, knowledge))
 
-    def catalogue(self, sources: Sequence[Source], settings: Settings) -> Catalogue:
+    def catalogue(self, sources: Sequence[Source], vendors: Sequence[str], settings: Settings) -> Catalogue:
         if not sources:
             return Catalogue()
         from ..images.loading import load_catalogue
 
-        return self._once(f"images {digest(sources)}", partial(load_catalogue, sources, settings.cache_dir))
+        load = partial(load_catalogue, sources, settings.cache_dir, vendors)
+        return self._once(f"images {digest([sources, vendors])}", load)

@@ -35,7 +35,7 @@ class Run:
     def __init__(self, store: RunStore) -> None:
         self.store, self.inputs = store, Inputs(store.folder)
         self._policies: dict[str, Policy] = {}
-        self._catalogues: dict[Sequence[Source], Catalogue] = {}
+        self._catalogues: dict[tuple[Sequence[Source], Sequence[str]], Catalogue] = {}
 
     @cached_property
     def info(self) -> RunInfo:
@@ -80,10 +80,10 @@ class Run:
         return observation.facts if observation else None
 
     def catalogue(self, policy: Policy) -> Catalogue:
-        sources = policy.firmware_images
-        if sources not in self._catalogues:
-            self._catalogues[sources] = self.inputs.catalogue(sources, self.settings) if sources else Catalogue()
-        return self._catalogues[sources]
+        key = sources, vendors = policy.firmware_images, policy.vendors
+        if key not in self._catalogues:
+            self._catalogues[key] = self.inputs.catalogue(sources, vendors, self.settings) if sources else Catalogue()
+        return self._catalogues[key]
 
     def state_folder(self, name: str) -> str:
         """Return where the controller keeps what a stateless host cannot."""

@@ -165,7 +165,7 @@ def test_zip_size_limits(site, monkeypatch, limit):
 
 def test_a_second_run_reads_no_image(site, monkeypatch):
     first = site.add({"a.bin": NEW, "b.zip": bin_zip(OLD), "c.mfa2": mfa2_archive([NEW, OLD]), "d.bin": b""}).load()
-    monkeypatch.setattr(contents, "_read", pytest.fail)
+    monkeypatch.setattr(contents, "read_file", pytest.fail)
     assert site.load() == first and len(first.images) == 3
 
 

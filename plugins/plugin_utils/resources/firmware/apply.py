@@ -7,6 +7,7 @@ import hashlib
 import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
@@ -18,13 +19,14 @@ from ....module_utils.base.results import diff, overall
 from ....module_utils.resources.firmware import backups
 from ....module_utils.resources.firmware.request import FlashRequest
 from ...images.bundles import unpack_if_bundled
-from ...model.changes import Change
+from ...model.changes import ACTIVATIONS, Change
 from ...model.resource import Rehearsal
 from ...model.target import Applied, Connection, ConnectionLost, ModuleFailed, Target, checked, error_of
 
 if TYPE_CHECKING:
     from ....module_utils.model.journal_entries import FirmwareEntry, JournalEntry, RefusalEntry
     from ....module_utils.model.results import BurnResult, FirmwareResult, FlashOptions
+    from ....module_utils.model.words import ActivationKind
 
 
 def await_burns(connection: Connection) -> None:
@@ -40,7 +42,15 @@ def prefetch(target: Target, changes: Sequence[Change]) -> None:
 
 def apply(target: Target, changes: Sequence[Change]) -> Applied:
     result = burn(target, [FlashRequest(**change.module_args) for change in changes])
+    asked = {card["device"]: card.get("activation") for card in result["cards"]}
+    changes = [_with_activation(change, asked.get(change.device or "")) for change in changes]
     return Applied.of(changes, result, "cards")._replace(journal=())  # kept already, with their backups
+
+
+def _with_activation(change: Change, asked: ActivationKind | None) -> Change:
+    """The record of a burn says so if the card asked for more than was planned."""
+    is_more = asked and not change.lighter and ACTIVATIONS.index(asked) > ACTIVATIONS.index(change.activation)
+    return replace(change, activation=asked, note=f"The flash asked for a {asked}.") if asked and is_more else change
 
 
 def rehearse(target: Target, changes: Sequence[Change]) -> Rehearsal:
@@ -62,7 +72,7 @@ def _backup_problem(request: FlashRequest) -> str | None:
 def burn(target: Target, requests: Iterable[FlashRequest]) -> FirmwareResult:
     """Return hca_firmware's result. With no requests, only pick up what earlier runs left on the host.
 
-    Requests with one device are alternatives, of which the card's PSID picks.
+    Requests with one device are alternatives, of which the card's board picks.
     If the connection is lost, a burn that has begun goes on.
     """
     calls = _Calls(target)
@@ -108,7 +118,7 @@ class _Calls:
         self._entries |= {entry["id"]: entry for entry in result["journal"]}
         for ended in result["burns"]:
             if ended["stateless"]:
-                self._store(ended["entry"], ended["outcome"]["changed"])
+                self._store(ended["entry"], ended["outcome"]["changed"], ended.get("refusal"))
         if result["burns"]:
             self._execute(cards=[], collected=[ended["entry"]["id"] for ended in result["burns"]])
 
@@ -120,7 +130,7 @@ class _Calls:
         else:
             self.cards.append(card.copy())
 
-    def _store(self, reported: FirmwareEntry, changed: bool) -> None:
+    def _store(self, reported: FirmwareEntry, changed: bool, refusal: RefusalEntry | None) -> None:
         """Keep a stateless host's entry and backup, once, however many runs pick them up."""
         path = os.path.join(self._folder, os.path.basename(journal.PATH))
         try:
@@ -139,6 +149,8 @@ class _Calls:
             if not entry:
                 entry = self._with_backup(reported, entries)
                 journal.append([entry] if changed else [], path)
+            if refusal and refusal not in entries:
+                journal.append([refusal], path)
         finally:
             os.close(lock)
         if changed:

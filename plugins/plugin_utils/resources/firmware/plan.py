@@ -6,22 +6,26 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from ....module_utils.base import journal
-from ....module_utils.model.versions import Firmware, parse_firmware
-from ....module_utils.vendors.nvidia import floors, gates, pending
+from ....module_utils.model.versions import Firmware, numbers
+from ....module_utils.vendors import interface, registry
+from ....module_utils.vendors.nvidia import floors
 from ...checks import advisories
 from ...checks.waivers import apply_waivers
-from ...images.catalogue import Catalogue, Image
+from ...images.catalogue import Catalogue
+from ...model import vendors
 from ...model.changes import NONE, Change
 from ...model.context import HostContext
 from ...parsing.selectors import Undecided, choose
 from . import check as checks
 from .matrix import pairing_of
+from .offers import Offer
 from .policy import FirmwareEntry, entries
 from .remedies import maker
 
 if TYPE_CHECKING:
     from ....module_utils.model.facts import Adapter
+    from ...knowledge.bulletins import Exposure
+    from ...parsing.values import Version
 
 
 def plan(host: HostContext, catalogue: Catalogue) -> Iterator[Change]:
@@ -33,9 +37,9 @@ def plan(host: HostContext, catalogue: Catalogue) -> Iterator[Change]:
             continue
         if not entry:
             continue
-        running = parse_firmware(adapter["firmware"]["running"])
+        running = _held(adapter)[0]
         if not running:
-            reason = gates.card_blocker(adapter, host.system) or "The card's running firmware could not be read."
+            reason = _card_blocker(host, adapter) or "The card's running firmware could not be read."
             yield _blocked(adapter, entry.version, reason)
         elif (entry.version != running) and _errors(host, adapter, running, pinned=bool(entry.version)):
             yield _move(host, adapter, entry, running, catalogue)
@@ -45,7 +49,7 @@ def unwanted_image(host: HostContext, changes: Sequence[Change], device: str | N
     """Say why, after the changes, a reset of a card or (None) a restart would load firmware that must not run."""
     planned = {change.device: change for change in changes if change.action == "firmware"}
     for adapter in (adapter for adapter in host.adapters if device in (None, adapter["device"])):
-        running, stored = map(parse_firmware, (adapter["firmware"]["running"], adapter["firmware"]["stored"]))
+        running, stored = _held(adapter)
         change = planned.get(adapter["device"])
         if not (running and stored) or running == stored or (change and not change.blocked):
             continue
@@ -60,18 +64,27 @@ def unwanted_image(host: HostContext, changes: Sequence[Change], device: str | N
     return None
 
 
-def _blocked(adapter: Adapter, target: object, reason: str) -> Change:
+def _held(adapter: Adapter) -> tuple[Version | None, Version | None]:
+    firmware = adapter["firmware"]
+    return vendors.version(adapter, firmware["running"]), vendors.version(adapter, firmware["stored"])
+
+
+def _card_blocker(host: HostContext, adapter: Adapter) -> str | None:
+    return registry.of(adapter).card_blocker(adapter, host.system)
+
+
+def _blocked(adapter: Adapter, target: Version | None, reason: str) -> Change:
     return Change(
         "firmware",
         adapter["device"],
         adapter["firmware"]["running"],
         str(target) if target else None,
         blocked=reason,
-        details={"psid": adapter["psid"]},
+        details=vendors.step_details(adapter),
     )
 
 
-def _errors(host: HostContext, adapter: Adapter, version: Firmware, pinned: bool = False) -> list[str]:
+def _errors(host: HostContext, adapter: Adapter, version: Version, pinned: bool = False) -> list[str]:
     """Name the errors that flashing is known to cure, and that the card would have on this version."""
     supposed: Adapter = {**adapter, "firmware": {"running": str(version), "stored": str(version)}}
     rules = [rule for rule in (*host.knowledge.advisories, *host.policy.rules) if rule.cure == "firmware"]
@@ -84,10 +97,13 @@ def _errors(host: HostContext, adapter: Adapter, version: Firmware, pinned: bool
     return sorted({one.advisory or one.rule for one in apply_waivers(host, curable) if one.is_error})
 
 
-def _move(host: HostContext, adapter: Adapter, entry: FirmwareEntry, running: Firmware, catalogue: Catalogue) -> Change:
+def _move(host: HostContext, adapter: Adapter, entry: FirmwareEntry, running: Version, catalogue: Catalogue) -> Change:
     images = usable_images(host, adapter, catalogue)
-    stored = parse_firmware(adapter["firmware"]["stored"])
-    target = parse_firmware(str(entry.version))
+    stored = _held(adapter)[1]
+    target = entry.version
+    if target and not (vendors.of(adapter).has_psid or checks.is_numbered_for(entry, adapter, running)):
+        reason = f"{target} is not numbered like this card's firmware. Narrow its entry of fabric_firmware."
+        return _blocked(adapter, target, reason)
     doubt = pairing_of(host, adapter, running).doubt
     if doubt and not target:
         return _blocked(adapter, None, f"fabric_matrix does not decide: {doubt}.")
@@ -98,61 +114,78 @@ def _move(host: HostContext, adapter: Adapter, entry: FirmwareEntry, running: Fi
     if not target:
         errors = ", ".join(_errors(host, adapter, running))
         reason = f"No image or known version clears all of: {errors}. Supply a newer image, or pin a version."
-        if any(one.certain and one.fix and one.fix < running for one in host.knowledge.exposures_of(adapter, running)):
+        if any(one.certain and one.fix and one.fix < running for one in _exposures(host, adapter, running)):
             reason += " The fix has a lower number than this build, so it needs allow_downgrade."
-        return _blocked(adapter, None, gates.card_blocker(adapter, host.system) or reason)
-    return burn(host, adapter, target, images.get(target), entry.allow_downgrade)
+        return _blocked(adapter, None, _card_blocker(host, adapter) or reason)
+    return burn(host, adapter, target, images.get(target), entry.allow_downgrade, catalogue)
 
 
-def usable_images(host: HostContext, adapter: Adapter, catalogue: Catalogue) -> dict[Firmware, Image]:
+def usable_images(host: HostContext, adapter: Adapter, catalogue: Catalogue) -> dict[Version, Offer]:
     """Return the card's images by version, each in the format that reaches the card best."""
-    images: dict[Firmware, Image] = {}
-    for kind in gates.image_formats(adapter, host.system):
+    if not vendors.of(adapter).has_psid:
+        from .vendor_images import offers
+
+        return offers(adapter, catalogue)
+    images: dict[Version, Offer] = {}
+    for kind in registry.of(adapter).image_formats(adapter, host.system):
         for image in catalogue.for_psid(adapter["psid"] or ""):
-            version = parse_firmware(image.version)
+            version = vendors.version(adapter, image.version)
             if version and image.format == kind:
-                images.setdefault(version, image)
+                images.setdefault(version, Offer.of(image))
     return images
 
 
-def _known_versions(host: HostContext, adapter: Adapter, entry: FirmwareEntry, running: Firmware) -> set[Firmware]:
+def _known_versions(host: HostContext, adapter: Adapter, entry: FirmwareEntry, running: Version) -> set[Version]:
     """Return versions that a source names, to tell the site what to download."""
     from .target import sourced_versions
 
-    return {one for one in (*sourced_versions(host, adapter, running), entry.minimum) if isinstance(one, Firmware)}
+    return {*sourced_versions(host, adapter, running), *filter(None, [entry.minimum])}
 
 
 def _smallest_move(
-    host: HostContext, adapter: Adapter, running: Firmware, versions: Iterable[Firmware], allow_downgrade: bool
-) -> Firmware | None:
+    host: HostContext, adapter: Adapter, running: Version, versions: Iterable[Version], allow_downgrade: bool
+) -> Version | None:
     """Return the newest build on the nearest branch that clears the card's errors.
 
     A server maker's build that may be older than a fix is the last choice.
     """
-    clean = [one for one in versions if one.major == running.major and not _errors(host, adapter, one)]
-    placed = [one for one in clean if all(found.certain for found in host.knowledge.exposures_of(adapter, one))]
+    clean = [one for one in versions if vendors.are_comparable(one, running) and not _errors(host, adapter, one)]
+    placed = [one for one in clean if all(found.certain for found in _exposures(host, adapter, one))]
     newer = [version for version in placed if version > running] or [version for version in clean if version > running]
     if newer:
-        return max(version for version in newer if version.branch == min(newer).branch)
+        return max(version for version in newer if _branch(version) == _branch(min(newer)))
     return max(placed or clean, default=None) if allow_downgrade else None
 
 
-def _floor_blocker(host: HostContext, adapter: Adapter, target: Firmware) -> str | None:
-    held = map(parse_firmware, (adapter["firmware"]["running"], adapter["firmware"]["stored"]))
-    if not any(version and target < version for version in held):
+def _exposures(host: HostContext, adapter: Adapter, version: Version) -> Sequence[Exposure]:
+    return host.knowledge.exposures_of(adapter, version) if isinstance(version, Firmware) else ()
+
+
+def _branch(version: Version) -> tuple[int, ...]:
+    """Two numbers name a line of builds. An Intel NVM has no more than that, and is a line of its own."""
+    return numbers(str(version))[:2]
+
+
+def _floor_blocker(host: HostContext, adapter: Adapter, target: Version) -> str | None:
+    if not (isinstance(target, Firmware) and any(version and target < version for version in _held(adapter))):
         return None
     return floors.downgrade_blocker(adapter["family"], adapter["part_number"], target, host.knowledge.floors)
 
 
-def _updater_blocker(host: HostContext) -> str | None:
+def _updater_blocker(host: HostContext, adapter: Adapter) -> str | None:
+    if not vendors.of(adapter).has_stack:
+        return None
     found = next((one for one in apply_waivers(host, checks.autoupdate(host)) if not one.waived), None)
     return f"{found.message} {found.remedy} To go on all the same, waive {found.rule}." if found else None
 
 
-def burn(host: HostContext, adapter: Adapter, target: Firmware, image: Image | None, allow_downgrade: bool) -> Change:
+def burn(
+    host: HostContext, adapter: Adapter, target: Version, offer: Offer | None, allow_downgrade: bool, images: Catalogue
+) -> Change:
     """Return the change that brings a card to a version, blocked if it must not or cannot be made."""
     running, stored = adapter["firmware"]["running"], adapter["firmware"]["stored"]
-    activation = pending.activation(host.journal, adapter, host.system, str(target))
+    vendor, board = registry.of(adapter), vendors.board(adapter)
+    activation = vendor.activation(host.journal, adapter, host.system, str(target))
     change = Change(
         "firmware",
         adapter["device"],
@@ -162,32 +195,33 @@ def burn(host: HostContext, adapter: Adapter, target: Firmware, image: Image | N
         lighter=activation.lighter,
         note=activation.reason,
         before={"version": running},
-        after={"psid": adapter["psid"], "version": str(target)},
-        details={"psid": adapter["psid"]},
+        after={"psid" if vendors.of(adapter).has_psid else "board_id": board, "version": str(target)},
+        details=vendors.step_details(adapter),
     )
-    blocker = gates.blocker(adapter, host.system, adapter["psid"], str(target), allow_downgrade)
-    blocker = blocker or _floor_blocker(host, adapter, target) or _updater_blocker(host)
+    image = offer.identity if offer else interface.Image(str(target), board)
+    blocker = vendor.blocker(adapter, host.system, image, allow_downgrade, host.journal)
+    blocker = blocker or _floor_blocker(host, adapter, target) or _updater_blocker(host, adapter)
     if stored == str(target):  # to activate an image takes the same consent as to burn it
         return replace(change, stored=True, blocked=blocker)
     if blocker or not stored:
         return replace(change, blocked=blocker or "The card's stored firmware could not be read.")
-    if not image:
-        reason = (
-            f"No image of {target} for PSID {adapter['psid']} that can reach the card is in fabric_firmware_images."
-        )
-        if builder := maker(adapter["psid"]):
-            reason += f" Get it from {builder}."
+    if not offer:
+        reason = f"No image of {target} for {vendors.board_label(adapter)} that can reach the card is in "
+        reason = " ".join([f"{reason}fabric_firmware_images.", *image_hints(adapter, target, images)])
         return replace(change, blocked=reason, details={**change.details, "image": None})
-    module_args = {
-        "device": adapter["device"],
-        "image": image.path,
-        "checksum": image.sha256,
-        "psid": image.psid,
-        "version": image.version,
-        "format": image.format,
-        "allow_downgrade": allow_downgrade,
-        "remote_src": image.path.startswith(f"{journal.STATE_DIR}/backups/"),
-    }
+    if offer.doubt:
+        return replace(change, blocked=offer.doubt)
     return replace(
-        change, details={**change.details, "image": image.origin, "sha256": image.sha256}, module_args=module_args
+        change,
+        details={**change.details, "image": offer.origin, "sha256": offer.sha256},
+        module_args={"device": adapter["device"], **offer.options, "allow_downgrade": allow_downgrade},
     )
+
+
+def image_hints(adapter: Adapter, target: Version, catalogue: Catalogue) -> list[str]:
+    if not vendors.of(adapter).has_psid:
+        from .vendor_images import near_misses
+
+        return near_misses(adapter, target, catalogue)
+    builder = maker(adapter["psid"])
+    return [f"Get it from {builder}."] if builder else []

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ....module_utils.vendors.nvidia import pending
+from ....module_utils.vendors import registry
 from ...model.changes import Change
 from ...model.context import HostContext
 from ...model.resource import Activation
@@ -22,7 +22,9 @@ def after_activation(host: HostContext, activation: Activation, changes: Sequenc
     planned = {(change.device, change.new): change.activation for change in changes if not change.blocked}
     for card in host.adapters:
         device, stored = card["device"], card["firmware"]["stored"]
-        needed = planned.get((device, stored)) or pending.activation(host.journal, card, host.system, stored).kind
+        needed = (
+            planned.get((device, stored)) or registry.of(card).activation(host.journal, card, host.system, stored).kind
+        )
         if stored and card["firmware"]["running"] and activation.loads(device, needed):
             date = card["build_date"] if stored == card["firmware"]["running"] else None
             host = host.with_adapter({**card, "firmware": {"running": stored, "stored": stored}, "build_date": date})
