@@ -14,6 +14,8 @@ import yaml
 
 from ansible_collections.rdma.fabric.plugins.plugin_utils.engine import site_matrix, validation
 from ansible_collections.rdma.fabric.plugins.plugin_utils.engine.policy import read_policy
+from ansible_collections.rdma.fabric.plugins.plugin_utils.images.catalogue import Source
+from ansible_collections.rdma.fabric.plugins.plugin_utils.images.manifests import read_manifest
 from ansible_collections.rdma.fabric.plugins.plugin_utils.knowledge import base
 from ansible_collections.rdma.fabric.plugins.plugin_utils.model.policy import read_overrides
 from ansible_collections.rdma.fabric.plugins.plugin_utils.model.settings import read_settings
@@ -51,6 +53,10 @@ def mappings(value):
         yield value
     for inner in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
         yield from mappings(inner)
+
+
+def is_manifest(example):
+    return isinstance(example, list) and all("sha256" in entry for entry in example)
 
 
 def is_templated(value):
@@ -109,6 +115,9 @@ def test_an_example_has_valid_variables_and_module_options(name, documented, tmp
     if isinstance(example, dict) and "kind" in example:
         (tmp_path / "knowledge.yml").write_text(EXAMPLES[name])
         base.load([tmp_path])
+    elif is_manifest(example):
+        (tmp_path / "manifest.yml").write_text(yaml.safe_dump(example))
+        assert all(isinstance(one, Source) for one in read_manifest(str(tmp_path / "manifest.yml")))
     elif not isinstance(example, list):
         assert all(key.startswith(("fabric_", "ansible_")) for key in example), "neither policy, tasks nor plays"
     for mapping in mappings(example):
@@ -120,7 +129,7 @@ def test_an_example_has_valid_variables_and_module_options(name, documented, tmp
 def test_ansible_loads_every_example_of_tasks_or_plays(tmp_path):
     for name, text in EXAMPLES.items():
         example = yaml.safe_load(text)
-        if isinstance(example, list):
+        if isinstance(example, list) and not is_manifest(example):
             is_play = [any(key == "hosts" or key.endswith("import_playbook") for key in item) for item in example]
             plays = [
                 one if whole else {"hosts": "all", "tasks": [one]} for one, whole in zip(example, is_play, strict=True)
