@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping
+from operator import itemgetter
 from typing import TYPE_CHECKING, Final
 
 from ...module_utils.tools import mstconfig
@@ -19,24 +20,15 @@ if TYPE_CHECKING:
     from ..model.report import FindingEntry, HostEntry, Wanted
 
 _OF_A_FINDING: Final = ("rule", "advisory", "message", "expected", "actual", "remedy", "waiver", "source", "cure")
-_OF_A_PORT: Final = (
-    "function",
-    "port",
-    "rdma_device",
-    "netdev",
-    "link_layer",
-    "state",
-    "physical_state",
-    "rate",
-    "mtu",
-)
+_OF_A_PORT: Final = ("function", "port", "rdma_device", "netdev", "link_layer", "state", "physical_state", "rate")
+_port_row, _count = itemgetter(*_OF_A_PORT), itemgetter(1)
 _OF_A_LINK: Final = ("function", "port", "fec", "raw_ber", "effective_ber", "module")
 # What the script calls the columns of each kind of row.
 FIELDS = {
     "card": ("device", "model", "board", "wanted", "stored", "running", "vendor", "mode", "pcie", "part", "charted"),
     "step": ("state", "device", "text", "about", "action", "to"),
     "finding": (*_OF_A_FINDING, "label", "evidence", "peers"),
-    "port": _OF_A_PORT,
+    "port": (*_OF_A_PORT, "mtu"),
 }
 Row = tuple[object, ...]
 
@@ -60,8 +52,8 @@ def details(view: View, name: str, pool: Pool) -> object:
         "outcome": outcome and ": ".join(filter(None, (outcome["state"], outcome["reason"]))),
         "cards": [pool[_card(card)] for card in cards],
         "serials": [card.serial_number for card in cards],
-        "ports": pool[tuple(tuple(map(port.get, _OF_A_PORT)) for port in ports)],
-        "counters": [pool[_counters(port.get("counters"))] for port in ports],
+        "ports": pool[tuple([(*_port_row(port), port.get("mtu")) for port in ports])],
+        "counters": [_counters(port.get("counters"), pool) for port in ports],
         "findings": [(pool[found], pool[tuple(devices)]) for found, devices in _findings(host).items()],
         "steps": [pool[step] for step in _steps(host)],
         "system": pool[tuple(_system(host["wanted"], facts)) if facts else ()],
@@ -95,11 +87,12 @@ def format_time(stamp: str) -> str:
 def _card(card: Card) -> Row:
     link = card.adapter["pfs"][0]["pcie"] if card.adapter and card.adapter["pfs"] else None
     pcie = f"{link['speed']:g} GT/s x{link['width']}" if link and link["speed"] and link["width"] else None
-    is_charted = bool(card.board_id and card.adapter and not card.adapter["virtual"])
+    board = card.board_id
+    is_charted = bool(board and card.adapter and not card.adapter["virtual"])
     mode, trust = dpu_state(card)
-    state = ", ".join(filter(None, (mode and f"{mode.upper()} mode", trust)))
+    state = (mode or trust) and ", ".join(filter(None, (mode and f"{mode.upper()} mode", trust)))
     firmware = card.wanted, card.stored, card.running
-    return card.device, card.model, card.board_id, *firmware, card.vendor, state, pcie, card.part_number, is_charted
+    return card.device, card.model, board, *firmware, card.vendor, state, pcie, card.part_number, is_charted
 
 
 def _components(cards: list[Card]) -> Iterator[Row]:
@@ -116,8 +109,8 @@ def _ports(facts: Facts) -> Iterator[Mapping[str, object]]:
             yield {**port, "function": other["device"], "rdma_device": other["name"], "netdev": other.get("netdev")}
 
 
-def _counters(counts: object) -> Row | None:
-    return tuple(item for item in counts.items() if item[1]) if isinstance(counts, dict) else None
+def _counters(counts: object, pool: Pool) -> int:
+    return pool[tuple(filter(_count, counts.items())) if isinstance(counts, dict) else None]
 
 
 def _subjects(findings: list[FindingEntry]) -> Row:
