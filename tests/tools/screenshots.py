@@ -27,7 +27,7 @@ def main():
         for name, address, height in (
             ("report", example_report(Path(folder, "example")), 1090),
             ("page-cluster", large, 1420),
-            ("page-host", f"{large}#host={cluster.NOISY}", 1240),
+            ("page-host", f"{large}#host={cluster.NOISY}", 1320),
         ):
             page.resize(WIDTH, height)
             page.open(address)

@@ -74,6 +74,8 @@ def test_under_a_minimum_newer_cards_are_green_and_what_the_plan_replaces_is_not
     show(report)
     assert bars(page) == {NEW: ["good"], MINIMUM: ["warning"], cluster.OLD: ["error"]}
     assert f"{MINIMUM}1 card to be replaced \u2192 {NEW} \u25c2 minimum" in page.texts(".bar")
+    show(builders.report(fleet))
+    assert bars(page) == {NEW: ["plain"], MINIMUM: ["plain"], cluster.OLD: ["error"]}
 
 
 def test_a_waived_bulletin_shows_only_on_the_host_that_has_it_waived(page, racks):

@@ -1,7 +1,8 @@
 // The firmware of each board. A card's colour is the verdict on its version, and what the plan does with it.
 
 const CARD_STATES = {
-  noncompliant: "error", unknown: "unknown", "to be replaced": "warning", waived: "waived", "with warnings": "good", compliant: "good",
+  noncompliant: "error", unknown: "unknown", "to be replaced": "warning", waived: "waived",
+  "without a policy": "plain", "with warnings": "good", compliant: "good",
 };
 const judgesVersion = found => found.rule !== "firmware-skew" && (found.cure === "firmware" || found.rule.startsWith("firmware-"));
 
@@ -11,8 +12,11 @@ function judgedCards(host) {
   return cardsOf(host).filter(card => card.charted).map(card => {
     const labels = findings.filter(([, devices]) => devices.includes(card.device)).map(([found]) => found.label);
     const next = flashes.find(step => step.device === card.device && step.to !== card.running)?.to;
-    const state = labels.includes("error") ? "noncompliant" : labels.includes("unknown") || !card.running ? "unknown"
-      : next ? "to be replaced" : labels.includes("waived") ? "waived" : labels.includes("warning") ? "with warnings" : "compliant";
+    const applies = {
+      noncompliant: labels.includes("error"), unknown: labels.includes("unknown") || !card.running, "to be replaced": next,
+      waived: labels.includes("waived"), "without a policy": !card.wanted, "with warnings": labels.includes("warning"), compliant: true,
+    };
+    const state = Object.keys(CARD_STATES).find(one => applies[one]);
     const [wanted, isMinimum] = (card.wanted ?? "").split(" ");
     return { ...card, state, next, aim: wanted && wanted !== "auto" && [wanted, isMinimum ? "minimum" : "target"] };
   });
