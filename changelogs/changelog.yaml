@@ -19,6 +19,7 @@ releases:
         - With ``fabric_power``, a host is power-cycled through Redfish or IPMI, once its BMC is proven to be its own.
         - The option ``vendors`` of ``hca_facts`` makes Broadcom's and Intel's cards adapters. Snapshots hold them all.
         - The modules ``hca_firmware`` and ``hca_reset`` flash and reset Broadcom's and Intel's cards through devlink.
+        - The filter ``parse`` gives the ``board_id`` and all the ``versions`` of ``devlink_info``.
         - With ``fabric_rollback_run``, a rollback takes back one run and nothing else.
         - A host with a plan has a ``predicted`` verdict. Reports say what it fixes, introduces and leaves.
         - The option ``--check`` lists the waves and tries each plan. It finds a lost backup, or a package that must go.

@@ -178,7 +178,7 @@ TOOLS = {
         "Preparing to flash\n[fw.mgmt] Flashing done\nActivate new firmware by devlink reload\n",
         "Preparing to flash\nFlashing failedError: bnxt_en: PKG install error : Invalid device.\n\n",
     ),
-    "devlink-reload": _text([devlink_flash.parse_reload], "reload_actions_performed:\n  fw_activate\n"),
+    "devlink-reload": _text([devlink_flash.parse_reload], "reload_actions_performed:\n    fw_activate\n"),
     "devlink-show": _text([devlink_flash.parse_failed_reloads], '{"dev":{"pci/0000:3b:00.0":{"reload_failed":true}}}'),
     "devlink-health": _text([devlink_health.parse], outputs.DEVLINK_HEALTH),
     "verbs": _text([verbs.parse_devices, verbs.parse_devinfo], outputs.IBV_DEVICES, outputs.IBV_DEVINFO),

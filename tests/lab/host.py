@@ -6,7 +6,13 @@ from pathlib import Path
 from .commands import LabError, require_root, run
 
 KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
-PACKAGE_OF = {"mke2fs": "e2fsprogs", "mmdebstrap": "mmdebstrap", "sfdisk": "fdisk", "ssh": "openssh-client"}
+PACKAGE_OF = {
+    "mke2fs": "e2fsprogs",
+    "mmdebstrap": "mmdebstrap",
+    "sfdisk": "fdisk",
+    "ssh": "openssh-client",
+    "xz": "xz-utils",
+}
 BACKPORTS = "bookworm-backports"
 BACKPORTS_SOURCE = Path("/etc/apt/sources.list.d/rdma-fabric-lab.list")
 

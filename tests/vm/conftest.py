@@ -8,9 +8,11 @@ from pathlib import Path
 
 import pytest
 
+from tests.lab.modules import cached_module
 from tests.sim.fleet import Run
 
 REPOSITORY = Path(__file__).resolve().parents[2]
+LOCKDOWN = "/sys/kernel/security/lockdown"
 
 
 class Lab:
@@ -28,6 +30,12 @@ class Lab:
         assert done.returncode == 0 or not check, done.stderr.decode(errors="replace")
         return done.stdout
 
+    def load(self, module):
+        """Load one of the kernel modules that the lab builds."""
+        kernel, version = self.run("uname -r; dpkg-query -Wf '${Version}' linux-image-$(uname -r)").decode().split()
+        file = f"/run/{module}.ko"
+        self.run(f"set -e; cat >{file}; insmod {file}; rm {file}", cached_module(module, kernel, version).read_bytes())
+
     def play(self, playbook, *arguments, folder, extra_vars=None):
         """Run a playbook with `folder` as the working directory, and return its status, output and report."""
         argv = [Path(sys.executable).with_name("ansible-playbook"), "-i", self.inventory, REPOSITORY / playbook]
@@ -43,7 +51,9 @@ class Lab:
 def guest(tmp_path_factory):
     """A fresh guest, or the running one in the folder FABRIC_LAB."""
     if os.environ.get("FABRIC_LAB"):
-        yield Lab(Path(os.environ["FABRIC_LAB"]).resolve())
+        lab = Lab(Path(os.environ["FABRIC_LAB"]).resolve())
+        yield lab
+        lab.run(f"grep -qF '[none]' {LOCKDOWN} || systemctl reboot", check=False)
         return
     lab = Lab(tmp_path_factory.mktemp("lab"))
     try:
@@ -51,3 +61,13 @@ def guest(tmp_path_factory):
         yield lab
     finally:
         lab.control("down", stdin=subprocess.DEVNULL, check=False)
+
+
+@pytest.fixture
+def locked_down(guest):
+    """Only a boot ends lockdown. To spare that boot, the tests that use this run last."""
+    guest.run(f"echo integrity >{LOCKDOWN}")
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: "locked_down" in getattr(item, "fixturenames", ()))

@@ -7,8 +7,6 @@ import json
 
 import pytest
 
-from tests.lab import dcb
-
 PF, NETDEV, BRIDGE = "0000:02:00.0", "enp2s0", "0000:00:06.0"
 STATE, CM = "/var/lib/rdma-fabric", "/sys/kernel/config/rdma_cm"
 PLUG = f"rdma link add rxe_qos type rxe netdev {NETDEV}"
@@ -26,9 +24,9 @@ UNITS = f"rdma-fabric-roce@{PF}.service rdma-fabric-pcie@{PF}.service"
 
 @pytest.fixture
 def lab(guest):
-    module = dcb.cached_module(guest.run("uname -r").decode().strip())
-    guest.run(f"if [ -e {STATE} ]; then mv {STATE} {STATE}.kept; fi; cat >/run/lab_dcb.ko", module.read_bytes())
-    guest.run(f"set -e; insmod /run/lab_dcb.ko; modprobe -a rdma_rxe rdma_cm; {PLUG}")
+    guest.run(f"if [ -e {STATE} ]; then mv {STATE} {STATE}.kept; fi")
+    guest.load("lab_dcb")
+    guest.run(f"set -e; modprobe -a rdma_rxe rdma_cm; {PLUG}")
     yield guest
     guest.run(
         f"{OUR_FILES} | xargs -r rm; setpci -s {BRIDGE} ECAP_ACS+6.w=001d; rdma link delete rxe_qos; rmmod lab_dcb; "

@@ -67,7 +67,7 @@ def reload(call, function, settings):
             function = topology.function_at(host, function.address)
             kernel.restart_driver(host, function.card, function.pf, keep_vfs=True)
         resets.announce(call, host, function.card, [function.pf], rebound=False)
-        raise Exit(0, "reload_actions_performed:\n  driver_reinit")
+        raise Exit(0, "reload_actions_performed:\n    driver_reinit")
     level = 0 if settings.get("limit") == "no_reset" else 3
     if action != "fw_activate":
         raise Exit(1, err=f'Unknown reload action "{action}"')
@@ -80,7 +80,7 @@ def reload(call, function, settings):
     if "late-failure" in call.faults:
         raise kernel_says("mlx5_core: Sync reset unload timeout")
     warning = "Warning: mlx5_core: reload while VFs are present is unfavorable." * bool(function.pf.vfs)
-    raise Exit(0, f"reload_actions_performed:\n  {'driver_reinit ' * bool(level)}fw_activate", warning)
+    raise Exit(0, f"reload_actions_performed:\n    {'driver_reinit ' * bool(level)}fw_activate", warning)
 
 
 def eswitch(call, function, settings):

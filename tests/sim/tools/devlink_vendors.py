@@ -158,7 +158,7 @@ def reload(call, function, settings):
         if driver == "ice":
             raise kernel_says("ice: Device still resetting after 1 minute", "Device or resource busy")
         raise kernel_says("bnxt_en: Activation incomplete", "Connection timed out")
-    raise Exit(0, f"reload_actions_performed:\n  {'driver_reinit ' * (driver == 'bnxt_en')}fw_activate")
+    raise Exit(0, f"reload_actions_performed:\n    {'driver_reinit ' * (driver == 'bnxt_en')}fw_activate")
 
 
 def _check_reload(function, settings):

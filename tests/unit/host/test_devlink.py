@@ -113,7 +113,7 @@ def test_a_declined_reload_is_told_from_a_failed_one(text, declined):
 
 def test_a_warning_is_no_error():
     text = (
-        "Warning: mlx5_core: reload while VFs are present is unfavorable.\nreload_actions_performed:\n  fw_activate\n"
+        "Warning: mlx5_core: reload while VFs are present is unfavorable.\nreload_actions_performed:\n    fw_activate\n"
     )
     assert devlink_flash.parse_reload(text) == devlink_flash.Reload(["fw_activate"], None, False)
 
