@@ -1,12 +1,18 @@
 """BlueField cards, with the real tools: facts, the two resets, and whole rollouts."""
 
 import csv
+import re
 
 import pytest
 
+from ansible_collections.rdma.fabric.plugins.module_utils.base.recording import Replay
+from ansible_collections.rdma.fabric.plugins.module_utils.gather import Request, gather
+from ansible_collections.rdma.fabric.plugins.plugin_utils.reports import page, spreadsheet
+from ansible_collections.rdma.fabric.plugins.plugin_utils.reports.view import View
 from tests.integration.clusters import cluster, journal, outcomes, reason, running
 from tests.sim import Card, Fault, Fleet, Host, releases
 from tests.sim.images import firmware_image
+from tests.unit import builders
 
 OLD, NEW, PSID = "32.43.2566", "32.47.2682", "TST_00000000B3"
 FIRST, SECOND = "0000:3b:00.0", "0000:4b:00.0"
@@ -41,6 +47,41 @@ def test_mode_trust_and_ways_are_read_and_an_old_tool_raises_no_alarm(fleet, mst
     ]
     assert [card["components"] for card in found["adapters"]] == [None] * 4
     assert [gap for gap in found["gaps"] if gap["device"]] == [] and node.changes() == []
+
+
+def test_components_reach_the_reports_and_a_snapshot_without_them_has_no_gap(fleet):
+    node = fleet.add(Host(cards=[dpu()]))
+    for match, version in (("--pending", "2"), ("query_bfb_components", "1")):
+        member = f'"Name": "BF3_UEFI",\n"Version": "{version}",'
+        node.inject(Fault("mstflint", "say", match=match, times=1, message=member, status=0))
+    snapshot = node.module("hca_facts", {"record": True})["snapshot"]
+    found = gather(Replay(snapshot), Request())
+    assert found["adapters"][0]["components"] == {"BF3_UEFI": {"running": "1", "stored": "2"}}
+    view = View(builders.report({"node": found}))
+    assert spreadsheet.render(view).endswith(",dpu,privileged,BF3_UEFI 1\r\n")
+    assert all(f'"{row} of {FIRST}"' in page.render(view) for row in ("Mode", "Trust", "BF3_UEFI"))
+    added = re.compile(r"components|privhost|\.raw|mrsi|fwreset|INTERNAL_CPU")
+    snapshot["commands"] = {key: output for key, output in snapshot["commands"].items() if not added.search(key)}
+    older = gather(Replay(snapshot), Request(["bluefield_mode"]))
+    (card,) = older["adapters"]
+    assert (card["dpu"]["mode"], card["dpu"]["trust"], card["components"]) == ("dpu", None, None)
+    assert older["gaps"] == found["gaps"]
+
+
+def test_a_bluefield2_changes_its_mode_with_all_four_settings_and_a_power_cycle(fleet, mstflint):
+    names = [f"INTERNAL_CPU_{name}" for name in ("OFFLOAD_ENGINE", "PAGE_SUPPLIER", "ESWITCH_MANAGER", "IB_VPORT0")]
+    node = fleet.add(Host(cards=[Card("bluefield2", bluefield_mode="nic", nvconfig=dict.fromkeys(names[1:], 1))]))
+
+    def configure(given):
+        return node.module("hca_config", {"cards": [{"device": FIRST, "settings": dict.fromkeys(given, 0)}]})["cards"][
+            0
+        ]
+
+    assert f"also needs {names[1]}: 0" in configure(names[:1])["msg"] and node.changes() == []
+    written = configure(names)
+    assert written["activation"] == "power-cycle" and "takes the card's switch away" in written["msg"]
+    node.power_cycle()
+    assert node.cards[0].is_dpu
 
 
 def test_the_card_is_reset_only_on_request(fleet, mstflint):

@@ -8,7 +8,7 @@ import pytest
 from ansible_collections.rdma.fabric.plugins.module_utils import gather as host_facts
 from ansible_collections.rdma.fabric.plugins.module_utils.base.recording import Replay
 from ansible_collections.rdma.fabric.plugins.module_utils.model import families
-from tests.sim import Bond, Card, Driver, Fleet, Host, PciDevice, Pf, Port, Vf, catalog, scenarios
+from tests.sim import Bond, Card, Driver, Fault, Fleet, Host, PciDevice, Pf, Port, Vf, catalog, scenarios
 from tests.sim.rootfs import REPOSITORY
 
 FIRST, SECOND = "0000:3b:00.0", "0000:4b:00.0"
@@ -220,6 +220,7 @@ def test_the_installed_and_the_loaded_stack(fleet, driver, expected):
 def test_a_slow_tool_is_asked_only_for_what_is_lacking_and_wanted(fleet):
     bluefield = "0000:5e:00.0"
     node = fleet.add(Host("node", [Card(), Card("connectx3"), Card("bluefield2", vpd=False)]))
+    node.inject(Fault("mstprivhost", "say", message="level : PRIVILEGED", status=0))  # else mstconfig stands in
     for options, asked in [
         ({}, [("mstconfig", bluefield)]),
         ({"gather": ["part_number"]}, [("mstconfig", bluefield), ("mstflint", bluefield)]),
@@ -228,7 +229,8 @@ def test_a_slow_tool_is_asked_only_for_what_is_lacking_and_wanted(fleet):
     ]:
         node.clear_calls()
         facts(node, **options)
-        assert slow_calls(node) == sorted([*asked, ("mstflint", SECOND)])  # mlx4 has no devlink info
+        calls = [call for call in slow_calls(node) if call[0] != "mstprivhost"]
+        assert calls == sorted([*asked, ("mstflint", SECOND)])  # mlx4 has no devlink info
 
 
 def test_an_excluded_card_is_not_asked_even_by_a_snapshot(fleet):

@@ -9,6 +9,7 @@ FAILURE = (1, "-E- {reason}.", "")
 _WITH_VALUE = ("d", "device", "l", "level", "t", "type", "sync", "method")
 _LEVELS = {
     0: 'Driver, PCI link, network link will remain up ("live-Patch")',
+    1: 'Only ARM side will not remain up ("Immediate reset").',
     3: "Driver restart and PCI reset",
     4: "Warm Reboot",
 }
@@ -16,6 +17,7 @@ _TYPES = {
     0: "Full chip reset",
     1: "Phy-less reset (keep network port active during reset)",
     2: "NIC only reset (for SoC devices)",
+    4: "ARM OS shut down",
 }
 _SYNCS = {0: "Tool is the owner", 1: "Driver is the owner"}
 _METHODS = {0: "Link Disable method", 1: "Hot reset (SBR)"}
@@ -61,14 +63,18 @@ def _open(call, name):
 def _query(call, card):
     if not card.reset_levels:
         raise _error("There is no supported reset-level")
-    _section("Reset-levels", _LEVELS, sorted(card.reset_levels))
-    _section("Reset-types (relevant only for reset-levels 3,4)", _TYPES, [0])
+    _section("Reset-levels", _LEVELS, sorted(card.reset_levels) + [1] * _shuts_arm_down(call, card))
+    _section("Reset-types (relevant only for reset-levels 3,4)", _TYPES, [0] + [4] * _shuts_arm_down(call, card))
     syncs = _syncs(call, card)
     if 2 in syncs:
         _section("Reset sync (relevant only for reset-level 3)", _SYNCS | {2: "FW is the owner"}, syncs)
         _section("Reset request method (relevant only for reset-level 3)", _METHODS, [1, 0] if syncs == [2] else [0, 1])
     else:
         _section("Reset-sync (relevant only for reset-level 3)", _SYNCS, syncs)
+
+
+def _shuts_arm_down(call, card):
+    return bool(card.is_dpu and card.arm_shutdown) and common.at_least(call, "4.31")
 
 
 def _section(title, rows, supported):
@@ -91,6 +97,8 @@ def _reset(call, card, options):
         raise _error("The tool is not supported on virtual machines")
     level = int(options.get("l", min(card.reset_levels, default=4)))
     sync = int(options.get("sync", _syncs(call, card)[0])) if level == 3 else 0
+    if level == 1 and _shuts_arm_down(call, card):
+        raise common.not_simulated(call)
     if level not in card.reset_levels:
         raise _error(f"Reset-level '{level}' is not supported in the current state of this device")
     if sync and (sync == 2 or sync not in _syncs(call, card)):

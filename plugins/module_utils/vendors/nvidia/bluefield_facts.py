@@ -48,7 +48,8 @@ def _examine(collector: Collector, card: "Adapter") -> None:
             return None
 
     settings = card["nvconfig"]
-    if card["family"] != "bluefield" and (collector.exhaustive or not collector.wants("bluefield_mode")):
+    was_asked = settings is not None or collector.wants("bluefield_mode")
+    if card["family"] != "bluefield" and (collector.exhaustive or not was_asked):
         # One setting is read much faster than all. A snapshot has both answers.
         engine = ask("dpu-mode", partial(mstconfig.query, names=[bluefield.ENGINE]))
         settings = settings or (engine.settings if engine else None)
