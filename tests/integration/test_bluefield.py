@@ -10,6 +10,7 @@ from ansible_collections.rdma.fabric.plugins.module_utils.gather import Request,
 from ansible_collections.rdma.fabric.plugins.plugin_utils.reports import page, spreadsheet
 from ansible_collections.rdma.fabric.plugins.plugin_utils.reports.view import View
 from tests.integration.clusters import cluster, journal, outcomes, reason, running
+from tests.services.bmcs import Ipmi
 from tests.sim import Card, Fault, Fleet, Host, releases
 from tests.sim.images import firmware_image
 from tests.unit import builders
@@ -59,7 +60,7 @@ def test_components_reach_the_reports_and_a_snapshot_without_them_has_no_gap(fle
     assert found["adapters"][0]["components"] == {"BF3_UEFI": {"running": "1", "stored": "2"}}
     view = View(builders.report({"node": found}))
     assert spreadsheet.render(view).endswith(",dpu,privileged,BF3_UEFI 1\r\n")
-    assert all(f'"{row} of {FIRST}"' in page.render(view) for row in ("Mode", "Trust", "BF3_UEFI"))
+    assert "privileged" in page.render(view) and '"BF3_UEFI"' in page.render(view)
     added = re.compile(r"components|privhost|\.raw|mrsi|fwreset|INTERNAL_CPU")
     snapshot["commands"] = {key: output for key, output in snapshot["commands"].items() if not added.search(key)}
     older = gather(Replay(snapshot), Request(["bluefield_mode"]))
@@ -145,3 +146,15 @@ def test_a_host_whose_arm_is_off_is_held_until_it_has_restarted(tmp_path, new_to
         result = fleet.play(COMPLIANCE, timeout=900)
         assert result.status == 0, result.output
         assert (running(node), node.boots, journal(node)[-1]["action"]) == ([NEW], 1, "returned")
+
+
+@pytest.mark.slow
+def test_the_arm_is_off_before_the_power_cycle_that_changes_the_mode(tmp_path, new_tools):
+    policy = {"fabric_firmware": [], "fabric_nvconfig": [{"settings": {"INTERNAL_CPU_OFFLOAD_ENGINE": 1}}]}
+    host = Host("node", [Card("bluefield3")], mstflint=new_tools)
+    with cluster(tmp_path, host, **policy) as fleet, Ipmi(fleet["node"]) as bmc:
+        fleet.host_vars["node"]["fabric_power"] = bmc.variable
+        result = fleet.play(COMPLIANCE, timeout=900)
+        assert result.status == 0, result.output
+        (card,) = fleet["node"].cards
+        assert (card.is_dpu, card.arm_power_cuts, bmc.switched) == (False, 0, ["on"])

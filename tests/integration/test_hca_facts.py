@@ -224,7 +224,10 @@ def test_a_slow_tool_is_asked_only_for_what_is_lacking_and_wanted(fleet):
     for options, asked in [
         ({}, [("mstconfig", bluefield)]),
         ({"gather": ["part_number"]}, [("mstconfig", bluefield), ("mstflint", bluefield)]),
-        ({"gather": ["bluefield_mode"], "most_vfs": 8}, [("mstconfig", bluefield)]),
+        (
+            {"gather": ["bluefield_mode"], "most_vfs": 8},
+            [(tool, bluefield) for tool in ("mstconfig", "mstfwreset", "mstreg")],
+        ),
         ({"most_vfs": 9, "exclude": [{"family": "bluefield2"}]}, [("mstconfig", FIRST), ("mstconfig", SECOND)]),
     ]:
         node.clear_calls()

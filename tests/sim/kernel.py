@@ -131,7 +131,7 @@ def activate(card, power_cycle=False):
 
 def start_card(card, power_cycle):
     """At the host's boot. A BlueField in DPU mode goes on as it was, unless its Arm is off or the power was."""
-    if card.is_dpu and not power_cycle and (card.arm == "running" or card.needs_perst):
+    if card.is_dpu and not power_cycle and card.arm == "running":
         return
     card.arm_power_cuts += card.is_dpu and card.arm == "running"
     card.arm = "running"

@@ -137,9 +137,8 @@ class Card(Record):
     multi_host = False
     bluefield_mode = "dpu"  # or nic
     arm = "running"  # or off: the system of a BlueField in DPU mode
-    arm_shutdown = "works"  # from the host; or hangs, or None if the firmware does not offer it
+    arm_shutdown = True  # whether the firmware lets the host shut that system down
     arm_power_cuts = 0  # how often that system lost its power while it ran
-    needs_perst = False  # its host does not reset the slot at a reboot, so only a power cycle starts the Arm again
     restricted = False  # a BlueField whose Arm side has restricted this host
     reactivation = True  # whether the firmware supports `ir`
     firmware_needs_power_cycle = False  # without fw_ctrl, the burn warns of it

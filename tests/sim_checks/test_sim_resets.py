@@ -84,7 +84,8 @@ def test_the_stand_in_resets_as_the_real_tool_does(both, host, options, expected
 )
 def test_the_stand_in_offers_what_the_real_tool_does(both, card):
     status, support = both(Host(cards=[card]), "", look=_query)
-    assert (status, support.levels.supported) == (int(not card.reset_levels), card.reset_levels)
+    levels = [level for level in support.levels.supported if level != 1]  # that one is for a BlueField's Arm
+    assert (status, levels) == (int(not card.reset_levels), card.reset_levels)
 
 
 @slow

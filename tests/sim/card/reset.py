@@ -40,9 +40,8 @@ class Registers(Part):
         return None
 
     def _shut_arm_down(self):
-        if self.card.arm_shutdown == "works":
-            with self.firmware.call.edit(redraw=False) as host:
-                host.card(self.card.address).arm = "off"
+        with self.firmware.call.edit(redraw=False) as host:
+            host.card(self.card.address).arm = "off"
 
     def get_mrsi(self, register):
         """The state of the Arm's system, if the embedded CPU is asked for."""

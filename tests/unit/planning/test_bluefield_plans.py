@@ -1,5 +1,7 @@
 """How a BlueField's changes are activated, with what consent, and what is refused."""
 
+from dataclasses import replace
+
 import pytest
 
 from ansible_collections.rdma.fabric.plugins.module_utils.tools import mstflint, mstreg
@@ -28,9 +30,9 @@ def entry(action, boot="boot-1", **fields):
     return {"schema": 1, "time": "", "boot_id": boot, "action": action, "device": CARD, "to": None, **fields}
 
 
-def planned(*cards, policy=CONSENT, **fields):
+def planned(*cards, policy=CONSENT, has_bmc=False, **fields):
     own = {"fabric_firmware": [{"family": "bluefield3", "version": NEW}], "fabric_activate": "auto", **policy}
-    return plan_of(case(facts(*cards, **fields), **own))
+    return plan_of(replace(case(facts(*cards, **fields), **own), has_bmc=has_bmc))
 
 
 def ways(plan):
@@ -69,6 +71,16 @@ def test_without_consent_the_arm_is_left_alone_and_the_plan_names_the_consent(tm
     assert ways(plan) == STUCK and "fabric_reboot_consent: [dpu]" in plan.changes[0].note
     (tasks := tmp_path / "power.yml").write_text("[]")
     assert ways(planned(bluefield(), policy={"fabric_power_cycle_tasks": str(tasks)})) == [("power-cycle", None, True)]
+
+
+def test_a_bmc_is_consent_to_the_orderly_ways_but_not_to_cutting_a_running_arm_off():
+    assert ways(planned(bluefield(), policy={}, has_bmc=True)) == RESET
+    escalated = planned(bluefield(), policy={}, has_bmc=True, journal=[REBOOTED_FOR_IT])
+    assert ways(escalated) == [("power-cycle", [CARD], True)]
+    (refused,) = planned(bluefield(), policy={}, has_bmc=True, usage=CONNECTED).activations
+    assert "Ansible's connection" in refused.blocked and "fabric_reboot_consent: [dpu]" in refused.blocked
+    (allowed,) = planned(bluefield(), has_bmc=True, usage=CONNECTED).activations
+    assert not allowed.blocked and "would lose power while it runs" in allowed.note
 
 
 def test_one_reboot_follows_the_shutdown_of_every_arm():
