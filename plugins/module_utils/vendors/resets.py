@@ -104,7 +104,7 @@ class Reset(abc.ABC):
         self._settings = self._unloaded_settings()
         self._failure_mark = f"{_FAILURES}/{target.device}"
         self._was_declined = False
-        self._restarts_system = False  # the card's own, as on a BlueField
+        self._restarts_system = False  # the card's own, as on a DPU
         self._remark: Optional[str] = None
         self.entry: "Optional[ResetEntry]" = None
 
@@ -199,7 +199,7 @@ class Reset(abc.ABC):
                 return self._after_decline(complaint)
         except Unreadable as failure:
             complaint = str(failure)
-        # Old releases report a failure while a BlueField's Arm is still shutting down.
+        # Old releases report a failure while a DPU's system is still shutting down.
         now = self._await_card(0 if complaint and not self._restarts_system else self._options.timeout)
         self._running = now["firmware"]["running"] if now else None
         fault = self._fault(now)

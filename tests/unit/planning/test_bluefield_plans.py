@@ -75,7 +75,7 @@ def test_without_consent_the_arm_is_left_alone_and_the_plan_names_the_consent(tm
 
 def test_a_bmc_is_consent_to_the_orderly_ways_but_not_to_cutting_a_running_arm_off():
     assert ways(planned(bluefield(), policy={}, has_bmc=True)) == RESET
-    escalated = planned(bluefield(), policy={}, has_bmc=True, journal=[REBOOTED_FOR_IT])
+    escalated = planned(bluefield(), policy={}, has_bmc=True, journal=[REBOOTED_FOR_IT, entry("returned")])
     assert ways(escalated) == [("power-cycle", [CARD], True)]
     (refused,) = planned(bluefield(), policy={}, has_bmc=True, usage=CONNECTED).activations
     assert "Ansible's connection" in refused.blocked and "fabric_reboot_consent: [dpu]" in refused.blocked
