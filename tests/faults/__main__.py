@@ -12,7 +12,9 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from . import MODES
+from .fake.power import FakePowerTrial
 from .fake.trial import FakeTrial
+from .power import PowerTrial
 from .trial import Trial
 
 
@@ -29,15 +31,14 @@ def attempt(trial):
 
 
 def on_fake_hosts(seed):
-    trial, began = FakeTrial(seed), time.process_time()
+    trial, began = (FakePowerTrial if seed % 5 == 4 else FakeTrial)(seed), time.process_time()
     is_kept = attempt(trial)
     twice = any(len(strikes) > 1 for strikes in trial.struck)
     strikes, seconds = sum(map(len, trial.struck)), time.process_time() - began
     return Counter({trial.mode: is_kept}, kept=is_kept, strikes=strikes, twice=twice, seconds=seconds)
 
 
-def end_to_end(seed):
-    trial = Trial(seed)
+def end_to_end(trial):
     is_kept = attempt(trial)
     if is_kept:
         print(f"ok     {trial}", flush=True)
@@ -47,7 +48,7 @@ def end_to_end(seed):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m tests.faults", description=__doc__)
     parser.add_argument("--fake-runs", type=int, default=10_000, help="the trials on fake hosts")
-    parser.add_argument("--runs", type=int, default=200, help="the trials end to end")
+    parser.add_argument("--runs", type=int, default=200, help="the trials end to end; a tenth more have power cycles")
     parser.add_argument("--seed", type=int, default=0, help="the first seed")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     options = parser.parse_args()
@@ -59,6 +60,8 @@ if __name__ == "__main__":
             print(f"  By mode: {', '.join(f'{fake[mode]:d} {mode}' for mode in MODES)}")
             print(f"  {fake['strikes']} strikes fell, and {fake['twice']} trials had two in one run")
             print(f"  A trial took {fake['seconds'] / len(seeds) * 1000:.0f} ms of CPU time", flush=True)
-        results = list(pool.map(end_to_end, range(options.seed, options.seed + options.runs)))
+        trials = [Trial(options.seed + number) for number in range(options.runs)]
+        trials += [PowerTrial(options.seed + number) for number in range(options.runs // 10)]
+        results = list(pool.map(end_to_end, trials))
     print(f"{sum(results)} of {len(results)} trials end to end kept every promise")
     sys.exit(not all(results) or fake["kept"] < len(seeds))

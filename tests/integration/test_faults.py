@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.faults.power import FAULTS, PowerTrial
 from tests.faults.trial import MISHAPS, Trial
 
 
@@ -18,3 +19,8 @@ def test_it_keeps_them_with_each_release_of_the_real_tools(tmp_path, mstflint, m
     trial = Trial(MISHAPS.index(mishap))
     trial.family = "connectx5"  # only stand-ins answer for a ConnectX-3
     trial.run(tmp_path)
+
+
+@pytest.mark.slow
+def test_it_keeps_them_if_it_is_killed_while_a_host_is_off(tmp_path):
+    PowerTrial(list(FAULTS).index("killed while off")).run(tmp_path)

@@ -58,6 +58,7 @@ def descendants(pid):
     return [*children, *(one for child in children for one in descendants(child))]
 
 
+@pytest.mark.oldest
 def test_only_the_stand_in_can_shut_a_simulated_host_down(tmp_path):
     with Fleet(tmp_path, Host("node")) as fleet:
         node = fleet["node"]
@@ -72,7 +73,8 @@ def test_only_the_stand_in_can_shut_a_simulated_host_down(tmp_path):
 
 @pytest.mark.slow
 def test_a_window_cycles_hosts_by_both_protocols_and_the_password_is_written_nowhere(tmp_path):
-    hosts = cold("first"), cold("second", stateless=True), Host("admin")
+    asking = Host("first", [outdated(fw_ctrl=False, firmware_needs_power_cycle=True)])  # as only its burn shows
+    hosts = asking, cold("second", stateless=True), Host("admin")
     policy = {"fabric_hosts": "first,second", "fabric_serial": [2], "fabric_window": 2}
     with cluster(tmp_path, *hosts, **policy) as fleet, Redfish(fleet["first"], fleet["second"]) as redfish:
         with Ipmi(fleet["first"]) as ipmi:
@@ -145,8 +147,9 @@ def test_in_a_role_the_sites_tasks_win_and_a_host_that_stays_off_is_held(tmp_pat
         assert PASSWORD not in result.output
 
 
+@pytest.mark.oldest
 def test_a_bad_value_is_refused_without_showing_the_password(tmp_path):
-    power = {"redfish": "https://bmc.invalid", "username": USERNAME, "password": PASSWORD}
+    power = {"redfish": "https://127.0.0.1", "username": USERNAME, "password": PASSWORD}
     with Fleet(tmp_path, Host("template"), Host("undefined")) as fleet:
         fleet.host_vars["template"]["fabric_power"] = power | {"password": PASSWORD + "{{"}
         fleet.host_vars["undefined"]["fabric_powr"] = power | {"redfish": "{{ nowhere }}"}

@@ -61,6 +61,7 @@ class Cycle:
         self._control, self._system, self._patience, self._clock = control, system, patience, clock
         self._state: Optional[str] = None  # None while the BMC does not tell
         self._trouble: Optional[FabricError] = None
+        self._has_accepted_on = False
 
     def run(self, host: Identity) -> bool:
         """Return whether the power had to be cut."""
@@ -77,7 +78,8 @@ class Cycle:
         if must_force:
             self._force_off(host)
         self._clock.sleep(bmc.off_time)
-        if not self._await(ON, self._patience):
+        # If the BMC has agreed and then fallen silent, the host's new boot will tell.
+        if not (self._await(ON, self._patience) or (self._has_accepted_on and self._state is None)):
             raise FabricError(f"it was shut down and stays off: {self._why()}. {_BY_HAND}")
         return must_force
 
@@ -109,6 +111,7 @@ class Cycle:
                 self._look()
                 if self._state == OFF and wanted == ON and clock.monotonic() >= next_request:
                     self._control.turn_on(self._system)
+                    self._has_accepted_on = True
                     next_request, self._trouble = clock.monotonic() + _SECONDS_BETWEEN_REQUESTS, None
                     self._look()
             except Unreadable as error:

@@ -47,6 +47,7 @@ class PowerControl(abc.ABC):
 
     name: str  # the key of fabric_power that has the BMC's address
     options: Tuple[str, ...]  # the keys of fabric_power that no other protocol takes
+    has_url = False  # whether the address is a URL, and not only a host
 
     def __init__(self, bmc: Bmc, login: Login) -> None:
         self.bmc, self.login = bmc, login

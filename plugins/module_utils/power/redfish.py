@@ -16,6 +16,7 @@ _ON, _OFF = ("On", "ForceOn"), ("ForceOff",)
 class Redfish(PowerControl):
     name = "redfish"
     options = ("system_id", "validate_certs", "ca_path")
+    has_url = True
 
     def __init__(self, bmc: Bmc, login: Login) -> None:
         super().__init__(bmc, login)

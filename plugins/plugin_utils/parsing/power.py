@@ -85,7 +85,7 @@ def read_login(value: object) -> Login:
 
 
 def _located(protocol: str, value: object) -> Bmc:
-    is_url = protocol == "redfish"
+    is_url = PROTOCOLS[protocol].has_url
     text = value.strip() if isinstance(value, str) else ""
     if "@" in text:
         raise BadValue("it has a login in it. Give that as username and password.")

@@ -6,7 +6,9 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, cast
 
 from ...module_utils.base.errors import FabricError
+from ..model.changes import POWER_CYCLE
 from ..model.target import Connection, ConnectionLost, checked
+from ..store.progress import Phase
 from . import gate
 from .host import HostRollout
 
@@ -23,10 +25,21 @@ def identity_of(connection: Connection) -> Identity:
     return Identity(*cast("HostPowerResult", checked(connection.run_module("host_power", {})))["identity"])
 
 
+def late_check(host: HostRollout) -> StepResult:
+    """Ask for a check before the drain if only staging has shown that a card needs a power cycle."""
+    bmc = host.run.bmc_of(host.name)
+    if not bmc or host.run.store.identities.get(host.name):
+        return {}
+    cycles = any(step.activation == POWER_CYCLE for step in host.plan(host.last_seen()).to_activate())
+    return {"bmc_host": bmc.via or host.name} if cycles else {}
+
+
 def _is_due(host: HostRollout) -> bool:
     """The BMC is checked before the visit changes anything, and again before the shutdown."""
     run, name = host.run, host.name
-    return host.progress.is_restarting or (gate.may_begin(run, name) and not gate.called_off(run, name))
+    return host.progress.phase in (Phase.OUTAGE_OPEN, Phase.RESTARTING) or (
+        gate.may_begin(run, name) and not gate.called_off(run, name)
+    )
 
 
 def _power(host: HostRollout) -> Power:

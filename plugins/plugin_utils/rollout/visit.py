@@ -14,7 +14,7 @@ from ..model.changes import ACTIVATIONS, DRAINED, EARLY
 from ..model.step_text import format_step
 from ..model.target import ConnectionLost
 from ..store.progress import Phase
-from . import admission, draining, drains, gate, staging
+from . import admission, draining, drains, gate, power, staging
 from .host import Deferred, HostRollout
 from .phases import Event, advance, must_hold
 
@@ -66,6 +66,7 @@ def stage(host: HostRollout) -> StepResult:
         "scheduler_host": host.node.delegate if host.node else host.name,
         "before_tasks": str(host.policy.before_tasks or "") if plan.to_activate() else "",
         "after_tasks": str(host.policy.after_tasks or ""),
+        **power.late_check(host),
     }
 
 

@@ -1,4 +1,10 @@
 ---
+- name: Check the BMC, if staging has shown that it is needed
+  ansible.builtin.include_tasks: check_bmc.yml
+  when: rollout_staged.bmc_host is defined
+  vars:
+    rollout_bmc_host: "{{ rollout_staged.bmc_host }}"
+
 - name: Note which ports have addresses
   rdma.fabric.step: {name: rollout.note_endpoints}
   when: fabric_traffic is defined

@@ -27,6 +27,8 @@ def _is_over(report):
 
 
 class FakeTrial:
+    strikes = STRIKES
+
     def __init__(self, seed, strikes=()):
         """`strikes` fall in place of those that the seed picks."""
         self.seed = seed
@@ -106,7 +108,7 @@ class FakeTrial:
             victim = host if self.random.random() < 0.8 else self.random.choice(list(self.fleet.hosts.values()))
             self.story.append(f"{name} on {victim.name} at {self.watch.truth[victim.name].run.step}")
             self.struck[-1].append(name)
-            STRIKES[name](self, victim)
+            self.strikes[name](self, victim)
         self._wait -= 1
 
     def _roll_out(self, is_reviewed=False, **policy):

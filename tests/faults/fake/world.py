@@ -57,6 +57,9 @@ class StruckHost(FakeHost):
         if not self.reachable:
             raise TaskFailed("the reboot could not be asked for")
         self.fleet.watch.activation(self, "reboot")
+        self.boot()
+
+    def boot(self):
         self.facts["system"]["boot_id"] += "+"
         self.facts["system"]["cmdline"] = self.facts["boot"]["entries"][0]["cmdline"]
         self._reload_card()

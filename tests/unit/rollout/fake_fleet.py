@@ -194,6 +194,8 @@ class FakeFleet:
                 yield from self._check_bmc(name)
             staged = self.step(name, "stage")
             yield
+            if "bmc_host" in staged:
+                yield from self._check_bmc(name)
             if staged["outage"]:
                 yield from self._outage(name)
             self.step(name, "finish")

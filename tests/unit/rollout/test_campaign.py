@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from ansible_collections.rdma.fabric.plugins.module_utils.power import cycle
 from ansible_collections.rdma.fabric.plugins.plugin_utils.engine import (
     fleet,
     node_faults,
@@ -12,6 +13,7 @@ from ansible_collections.rdma.fabric.plugins.plugin_utils.engine import (
     verification,
 )
 from ansible_collections.rdma.fabric.plugins.plugin_utils.rollout import admission, draining
+from tests.faults.fake.power import POWER_STRIKES, FakePowerTrial
 from tests.faults.fake.strikes import STRIKES
 from tests.faults.fake.trial import FakeTrial
 
@@ -31,6 +33,22 @@ def test_rollouts_keep_their_promises_under_every_strike(tmp_path):
     runs = list(campaign(tmp_path))
     assert {strike for strikes in runs for strike in strikes} == set(STRIKES)
     assert sum(len(strikes) > 1 for strikes in runs) > len(SEEDS) / 3
+
+
+def power_campaign(folder):
+    for trial in map(FakePowerTrial, range(50)):
+        trial.run(folder / str(trial.seed))
+        yield from (strike for strikes in trial.struck for strike in strikes)
+
+
+def test_power_cycles_keep_them_too(tmp_path):
+    assert set(power_campaign(tmp_path)) >= set(POWER_STRIKES)
+
+
+def test_the_campaign_fails_without_the_proof_of_a_bmc(tmp_path, monkeypatch):
+    monkeypatch.setattr(cycle, "is_same", lambda *_identities: True)
+    with pytest.raises(AssertionError, match="without proof"):
+        list(power_campaign(tmp_path))
 
 
 def test_a_canary_that_is_only_staged_leaves_the_second_its_place(tmp_path):

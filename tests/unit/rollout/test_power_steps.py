@@ -132,6 +132,21 @@ def test_a_bmc_may_be_silent_for_a_while(fleet, silence, ending):
     assert ending == "done" or "may be off, but the BMC at bmc-n1 gives no answer" in host.mark_reason
 
 
+def test_a_host_that_comes_back_passes_although_its_bmc_has_fallen_silent(fleet):
+    host = cold(fleet)
+    host.before["reboot"] = lambda: host.power.troubles.add("BMC unreachable")
+    assert fleet.roll_out() == {"n1": "done"}
+
+
+def test_a_need_that_only_the_burn_shows_is_still_checked_before_the_drain(fleet):
+    host = cold(fleet, "BMC refuses the login")
+    description, host.card["description"] = host.card["description"], None
+    host.before["burn"] = lambda: host.card.update(description=description)
+    assert fleet.roll_out() == {"n1": "failed"} and "burn" in host.calls and "drained" not in host.calls
+    host.power.troubles.clear()
+    assert fleet.roll_out() == {"n1": "done"}
+
+
 def test_a_refused_login_is_not_repeated(fleet):
     host = cold(fleet)
     host.before["reconnect"] = lambda: host.power.troubles.add("BMC refuses the login")
