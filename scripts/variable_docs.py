@@ -30,7 +30,8 @@ def variables_of_role(role: Path) -> list[Variable]:
         others = [variable for one in RESOURCES if one.name not in staged for variable in one.variables]
         return [one for one in VARIABLES if one.use in ("verdict", "observation", "staging") and one not in others]
     if role.name == "rollout":
-        return [one for one in VARIABLES if one.use != "playbook"]
+        # Ansible resolves each option itself, and quotes the password if a template in it fails.
+        return [one for one in VARIABLES if one.use != "playbook" and one.name != "fabric_power"]
     own = {"verify": ["fabric_traffic"]}.get(role.name, [])
     return [one for one in VARIABLES if one.use in ("verdict", "observation", "report") or one.name in own]
 

@@ -14,6 +14,8 @@ from ansible_collections.rdma.fabric.plugins.plugin_utils.parsing.power import r
 from tests.services.bmcs import Ipmi, Redfish
 from tests.sim import Fleet, Host
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def fleet(tmp_path_factory):
@@ -144,6 +146,5 @@ def test_ipmi_proves_by_a_guid_in_its_own_order_or_by_the_serial_number(fleet):
             cycle.prove(control(bmc), Identity(str(uuid.UUID(int=0)), "To be filled by O.E.M."))
 
 
-@pytest.mark.slow
 def test_without_a_cipher_suite_ipmitool_finds_one_in_time(fleet, ipmi):
     assert control(ipmi, cipher_suite=None).state("chassis") == "On"

@@ -16,6 +16,7 @@ from tests.sim import Fleet, Host
 from tests.sim.schedulers import Slurm
 
 COMPLIANCE = "playbooks/compliance.yml"
+ROLE = [{"hosts": "all", "gather_facts": False, "roles": ["rdma.fabric.rollout"]}]
 SECRETS = [PASSWORD.encode(), *(base64.b64encode(f"{USERNAME}{mark}{PASSWORD}".encode())[:-4] for mark in ":\n")]
 
 
@@ -137,7 +138,7 @@ def test_in_a_role_the_sites_tasks_win_and_a_host_that_stays_off_is_held(tmp_pat
         )
         fleet.host_vars["own"]["fabric_power_cycle_tasks"] = str(tmp_path / "cut.yml")
         fleet.host_vars["dark"]["fabric_reboot_timeout"] = 1
-        result = fleet.play([{"hosts": "all", "gather_facts": False, "roles": ["rdma.fabric.rollout"]}], "-vvv")
+        result = fleet.play(ROLE, "-vvv")
         assert outcomes(result) == {"dark": "failed", "own": "done"}, result.output
         assert "stays off" in reason(result, "dark")
         assert "FAILED: it was shut down and stays off" in slurm.reason("dark")
@@ -148,11 +149,12 @@ def test_in_a_role_the_sites_tasks_win_and_a_host_that_stays_off_is_held(tmp_pat
 
 
 @pytest.mark.oldest
-def test_a_bad_value_is_refused_without_showing_the_password(tmp_path):
+@pytest.mark.parametrize("playbook", [COMPLIANCE, ROLE], ids=["playbook", "role"])
+def test_a_bad_value_is_refused_without_showing_the_password(tmp_path, playbook):
     power = {"redfish": "https://127.0.0.1", "username": USERNAME, "password": PASSWORD}
     with Fleet(tmp_path, Host("template"), Host("undefined")) as fleet:
         fleet.host_vars["template"]["fabric_power"] = power | {"password": PASSWORD + "{{"}
         fleet.host_vars["undefined"]["fabric_powr"] = power | {"redfish": "{{ nowhere }}"}
-        result = fleet.play(COMPLIANCE, "-vvvv")
+        result = fleet.play(playbook, "-vvvv")
     assert result.status and "fabric_power cannot be read for template" in result.output
     assert "nowhere is undefined" in result.output and PASSWORD not in result.output

@@ -8,6 +8,7 @@ argument_specs:
         and reports.
       - The batches of the play's C(serial) are the waves.
       - Every variable is checked before a host is contacted.
+      - It also takes C(fabric_power), the host's BMC and its login. See C(docs/power.md).
     author: rdma.fabric maintainers
     options:
       fabric_driver:
@@ -222,10 +223,6 @@ argument_specs:
           - The node's name in the scheduler.
           - By default the inventory's name.
         type: str
-      fabric_power:
-        description:
-          - The host's BMC and its login, for a power cycle. See C(docs/power.md).
-        type: raw
       fabric_fail_on:
         description:
           - 'What fails a host: C(error), C(warning) or C(never). Unknown and unreachable hosts
