@@ -6,7 +6,17 @@ from urllib.parse import quote
 
 import pytest
 
-from tests.integration.desk import GOOD, ODD_NAMES, OUTDATED, PLAYBOOKS, desk, edit_journal, snapshot, statuses
+from tests.integration.desk import (
+    GOOD,
+    ODD_NAMES,
+    OUTDATED,
+    PLAYBOOKS,
+    SNAPSHOTS,
+    desk,
+    edit_journal,
+    snapshot,
+    statuses,
+)
 
 WAYS = ("import", "role", "playbook", "include")
 STATUS = {
@@ -91,3 +101,11 @@ def test_the_exit_status_the_report_and_the_summary_agree(tmp_path, seed):
         assert result.status == (2 if failing else 0), result.output
         said = ("The run fails on" in result.output, "No host fails the run" in result.output)
         assert said == (bool(failing), not failing) and "never reached" not in result.output, result.output
+
+
+@pytest.mark.oldest
+def test_an_empty_inventory_is_refused_and_the_controller_is_not_judged_in_its_place(tmp_path):
+    """A mistyped -i gives one too. With the snapshot, even a broken refusal would contact no host."""
+    with desk(tmp_path, {}) as fleet:
+        result = fleet.play("playbooks/audit.yml", extra_vars={"fabric_snapshot": str(SNAPSHOTS / "gpu001.json")})
+    assert (result.status, result.report) == (2, None) and "matches no host. Check it, the inventory" in result.output

@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 
 def first_play(has_hosts: bool, limit: str) -> list[str]:
     """With localhost, the play runs on an empty inventory too. Elsewhere the user's `when` may be undefined on it."""
-    return ["all"] if has_hosts and "localhost" not in limit else ["all", "localhost"]
+    # One string: Ansible would cache ["all", "localhost"] as the hosts of `all` in a batch of localhost.
+    return ["all"] if has_hosts and "localhost" not in limit else ["all,localhost"]
 
 
 def _hosts(run: Run) -> list[str]:
