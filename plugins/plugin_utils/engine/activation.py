@@ -143,8 +143,9 @@ def _step(
 ) -> Change:
     step = Change(ACTIVATE, device, None, None, activation=kind, blocked=blocked)
     activated = covered(step, changes)
-    actions = " and ".join(dict.fromkeys(change.action for change in activated))
-    step = replace(step, note=f"For the {actions} change.", details={"activates": [one.digest for one in activated]})
+    *first, last = dict.fromkeys(change.action for change in activated) or [""]
+    note = f"For the {', '.join(first)} and {last} changes." if first else f"For the {last} change."
+    step = replace(step, note=note, details={"activates": [one.digest for one in activated]})
     others = [] if kind == DRAIN else _unplanned_images(host, device, changes)
     if not others:
         return step

@@ -10,7 +10,7 @@ from ...module_utils.model.selection import selects
 from ..checks import rules
 from ..images.catalogue import Catalogue
 from ..model import history
-from ..model.changes import DRAIN, DRAINED, Blockers, Change, Subject, Timing
+from ..model.changes import DRAIN, DRAINED, EARLY, Blockers, Change, Subject, Timing
 from ..model.context import HostContext, card_of
 from ..model.findings import Finding
 from ..model.resource import PlanInputs
@@ -81,7 +81,8 @@ def make(host: HostContext, catalogue: Catalogue, scope: Scope, blockers: Blocke
     if not scope.activates:
         wanted = [replace(one, blocked=one.blocked or _NO_DRAIN) if one.activation == DRAIN else one for one in wanted]
     wanted = activation.lightened(host, wanted, drained)
-    changes = [activation.escalated(host, change, drained) for change in wanted]
+    at_activation = _with_former_vfs(host, wanted)
+    changes = [activation.escalated(at_activation, change, drained) for change in wanted]
     plan = Plan(changes, [], None, activation.failures(host, wanted))
     if not scope.activates:
         return _with_requirements(plan)
@@ -95,6 +96,14 @@ def make(host: HostContext, catalogue: Catalogue, scope: Scope, blockers: Blocke
     resume = returning.only_lifting(host, resume) if scope.only_lifts_drains else resume
     left = returning.left_draining(host)
     return replace(plan, resume=resume, findings=[*plan.findings, *findings], left_draining=left)
+
+
+def _with_former_vfs(host: HostContext, changes: Sequence[Change]) -> HostContext:
+    """VFs that a rollback removes before the outage are no reason to reboot the host in place of a reset."""
+    for change in changes:
+        if change.undoes and change.governs_vfs and change.phase == EARLY and not change.blocked:
+            host = resource_of(change.action).after_changes(host, [change])
+    return host
 
 
 def reboot_hazard(host: HostContext, plan: Plan) -> str | None:

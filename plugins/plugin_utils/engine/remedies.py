@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from ..model import vendors
 from ..model.advice import Activate, Flash, Proposal
-from ..model.changes import ACTIVATIONS, POWER_CYCLE, REBOOT, RESET, Change
+from ..model.changes import ACTIVATIONS, ORDERS, POWER_CYCLE, REBOOT, RESET, Change
 from ..model.context import HostContext, card_of
 from ..model.findings import Finding
 from ..resources.registry import MANAGED
@@ -23,11 +23,7 @@ if TYPE_CHECKING:
     from ..parsing.values import Version
     from .planner import Plan
 
-_ORDERS = {
-    RESET: "Reset the card, or reboot the host.",
-    REBOOT: "Reboot the host.",
-    POWER_CYCLE: "Power-cycle the host.",
-}
+_DRAINING = "The node is draining. The next rollout activates it once its jobs have ended."
 
 
 def reconcile(host: HostContext, findings: Sequence[Finding], plan: Plan) -> list[Finding]:
@@ -103,7 +99,7 @@ class _Reconciler:
         stored = change if change and change.stored else None
         kind = max(advice.kind, stored.activation if stored else advice.kind, key=ACTIVATIONS.index)
         remedy, reason = self._activation(found.device, kind, stored)
-        if remedy == _ORDERS[advice.kind]:  # the check's own words say the same, and more
+        if remedy == ORDERS[advice.kind]:  # the check's own words say the same, and more
             return found
         return replace(found, remedy=remedy, evidence=(*found.evidence, *filter(None, [reason])))
 
@@ -112,6 +108,8 @@ class _Reconciler:
         host, card = self._host, card_of(self._host.facts, device)
         if change and change.blocked:
             return f"The plan does not load it: {change.blocked}", None
+        if change and self._plan.left_draining == "drained" and self._plan.to_activate():
+            return _DRAINING, None
         if change and change.lighter and change.activation != POWER_CYCLE:  # by hand, a reboot would not do
             return f"Run compliance.yml. {change.note}", None
         # Whoever follows the advice has made none of the planned changes.
@@ -122,10 +120,10 @@ class _Reconciler:
             if not host.facts["usage"] and not (change or no_restart):
                 return "Reboot the host, or reset the card if you know that nothing uses it.", None
             if not no_reset:
-                return f"Reset the card. Do not reboot the host: {no_restart}" if no_restart else _ORDERS[RESET], None
+                return f"Reset the card. Do not reboot the host: {no_restart}" if no_restart else ORDERS[RESET], None
         if no_restart:
             return f"Do not restart the host{' or reset the card' if card else ''} yet: {no_restart}", no_reset
-        remedy = _ORDERS[POWER_CYCLE if kind == POWER_CYCLE else REBOOT]
+        remedy = ORDERS[POWER_CYCLE if kind == POWER_CYCLE else REBOOT]
         is_escalated = kind == RESET or bool(change and "reset_cuts_off" in change.details)
         if no_reset and is_escalated:
             return f"{remedy} Do not reset the card live.", no_reset

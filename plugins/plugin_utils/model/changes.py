@@ -18,6 +18,11 @@ RESET: Final = "reset"
 REBOOT: Final = "reboot"
 POWER_CYCLE: Final = "power-cycle"
 ACTIVATIONS: tuple[ActivationKind, ...] = (NONE, DRAIN, RESET, REBOOT, POWER_CYCLE)
+ORDERS: Mapping[ActivationKind, str] = {
+    RESET: "Reset the card, or reboot the host.",
+    REBOOT: "Reboot the host.",
+    POWER_CYCLE: "Power-cycle the host.",
+}
 
 # When a change is made: while jobs still run, once the host is drained, or once it has been activated.
 Timing = Literal["early", "drained", "activated"]

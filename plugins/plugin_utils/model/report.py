@@ -75,6 +75,7 @@ class FindingEntry(_FindingOptions):
 
 
 class StepDetails(TypedDict, total=False):
+    summary: Annotated[str, "What changes, in a few words that are the same for like devices. Else see from and to."]
     psid: str | None
     vendor: Annotated[str, "Only of a firmware step for another vendor than NVIDIA, like board_id and pci_ids."]
     board_id: str | None

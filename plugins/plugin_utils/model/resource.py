@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from .findings import Finding, Rule
     from .policy import Policy
     from .proposals import Topic
+    from .report import Step
     from .target import Applied, Connection, Target
     from .variables import Variable, Variables
 
@@ -132,6 +133,10 @@ class ManagedResource(Resource):
     def rehearse(self, target: Target, changes: Sequence[Change]) -> Rehearsal:
         """Try the changes under --check. The target then runs every module in check mode."""
         return Rehearsal(self.apply(target, changes).error)
+
+    def describe_step(self, step: Step) -> tuple[list[str], list[str]]:
+        """Return, line by line, the whole state before and after a step that has a `summary`."""
+        return (step["from"] or "").split("; "), (step["to"] or "").split("; ")
 
     def is_planned(self, managed: Collection[str]) -> bool:
         return self.name in managed

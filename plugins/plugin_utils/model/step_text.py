@@ -15,4 +15,10 @@ def format_step(step: Step, done: bool = False) -> str:
         return f"{'activated' if done else 'activate'} by {step['activation']}"
     activation = "" if step["activation"] == NONE else f", needs a {step['activation']}"
     later = f", then a second round for {' '.join(step['deferred'])}" if "deferred" in step else ""
-    return f"{step['action']} {step['from'] or '?'} -> {step['to'] or '?'}{activation}{later}"
+    return f"{step['action']} {_change(step)}".strip() + activation + later
+
+
+def _change(step: Step) -> str:
+    if "summary" in step:
+        return step["summary"]
+    return f"{step['from'] or '?'} -> {step['to'] or '?'}" if step["from"] or step["to"] else ""

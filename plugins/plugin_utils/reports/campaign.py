@@ -34,7 +34,7 @@ def sentences(hosts: Mapping[str, HostEntry]) -> Iterator[str]:
         yield naming(queued, f"Waiting for a place or a canary: {len(queued):,} ({fold(queued, 60)}).")
     if others := hosts.keys() - {*finished, *draining, *queued}:
         yield naming(others, f"Failed, blocked or out of reach: {len(others):,} ({fold(others, 60)}).")
-    yield "Run the same command again to go on. playbooks/release.yml lifts the drains."
+    yield "Run the same command again to go on. To stop here, lift the drains with release.yml."
 
 
 def _ends(draining: Mapping[str, Outcome]) -> str:

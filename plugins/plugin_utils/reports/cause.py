@@ -213,9 +213,9 @@ class Cause:
         return True
 
     def _aspects(self, found: Seen) -> tuple[object, object]:
-        old, new = (
-            aspect(one.facts, self.card(found), found.cure, self._excluded) for one in (self._before, self._after)
-        )
+        # Settings are read for the sake of VFs only while the card has no room for them.
+        cure = "vf-identity" if (found.source, found.cure) == ("fabric_sriov", "nvconfig") else found.cure
+        old, new = (aspect(one.facts, self.card(found), cure, self._excluded) for one in (self._before, self._after))
         return old, new
 
     def has_changed(self, found: Seen, narrowly: bool = False) -> bool:

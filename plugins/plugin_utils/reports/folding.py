@@ -152,8 +152,7 @@ def as_done(step: Step) -> Step:
 def _step_key(step: Step) -> Hashable:
     return (
         step["action"],
-        step["from"],
-        step["to"],
+        step.get("summary") or (step["from"], step["to"]),
         step["activation"],
         step["blocked"],
         step["note"],
@@ -194,7 +193,10 @@ def outcomes(hosts: Mapping[str, HostEntry]) -> list[tuple[str, str | None, list
 def _reason(outcome: Outcome) -> str | None:
     """Add how far a host has come, where its state leaves that open."""
     extent = _EXTENTS.get(outcome.get("extent", "")) if outcome["state"] in ("done", "deferred") else None
-    return "; ".join(filter(None, (outcome["reason"], extent))) or None
+    reason = outcome["reason"]
+    if outcome.get("waits_for") == "turn" and reason:  # it needs nobody's help, so the reason's advice is left out
+        reason = f"it waits for its turn ({reason.partition('. ')[0].rstrip('.')})"
+    return f"{reason.rstrip('.')}; {extent}" if reason and extent else reason or extent
 
 
 def outcome_tone(state: str) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from ..parsing.text import counted
@@ -64,7 +64,27 @@ def sentences(report: Report) -> Iterator[tuple[str, str]]:
     """Yield the gist and then each event, with its tone. A finding's own words are left to the findings."""
     if summed := gist(report):
         yield summed, "warning" if report["news"] and report["news"]["problem"] else ""
-    for event in events(report):
-        told = event.get("reason") if event["kind"] in ("new", "fixed", "unjudged") else detail(event)
+    for event in _joined(events(report)):
         head = f"{word(event).capitalize()}: {subject(event)} on {where(event['hosts'])}"
-        yield head.replace(": host on ", ": ") + (f": {told}" if told else ""), tone(event)
+        yield head.replace(": host on ", ": ") + (f": {told}" if (told := _told(event)) else ""), tone(event)
+
+
+def _told(event: EventEntry) -> str | None:
+    return event.get("reason") if event["kind"] in ("new", "fixed", "unjudged") else detail(event)
+
+
+def _joined(all_events: list[EventEntry]) -> Iterable[EventEntry]:
+    """Join the events that would read alike, and then the advisories that came or went on the same devices."""
+    alike: dict[Hashable, EventEntry] = {}
+    for event in all_events:
+        key = event["kind"], event["severity"], subject(event), _told(event)
+        hosts = alike.setdefault(key, {**event, "hosts": {}})["hosts"]
+        for name, devices in event["hosts"].items():
+            hosts[name] = list(dict.fromkeys([*hosts.get(name, ()), *devices]))
+    joined: dict[Hashable, EventEntry] = {}
+    for event in alike.values():
+        places = frozenset((name, device) for name, devices in event["hosts"].items() for device in devices)
+        same = event["kind"], event["severity"], event["subject"], bool(event["advisory"]), _told(event), places
+        if joined.setdefault(same, event) is not event:
+            joined[same]["advisory"] = f"{joined[same]['advisory']}, {event['advisory']}"
+    return joined.values()

@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
+from ..model.changes import ORDERS
 from ..model.step_text import format_step
 from ..parsing.ranges import fold
 from ..parsing.text import printable, shortened
@@ -51,6 +52,7 @@ def lines(view: View, location: str) -> list[Line]:
         *(line for one in view.costs for line in _section(one.title, [(text, "") for text in one.sentences], _entry)),
         *_section(news.title(report), list(news.sentences(report)), _entry),
         *(line for answer in view.answers for line in _answer(answer)),
+        *_section("Next", _next_steps(view), _entry),
         ("", ""),
         (view.totals, "title"),
         *_wrapped(_with_warnings(view.hosts), "warning", indent=0),
@@ -77,7 +79,9 @@ def failure(host: HostEntry, mode: str) -> str:
 
 def about_step(step: Step) -> str:
     image = step.get("image") and f"Image: {step['image']}."
-    return step["blocked"] or " ".join(filter(None, (image, step["note"])))
+    # The step itself says what it needs. As an order, that would have somebody reset a card that is in use.
+    note = (step["note"] or "").replace(ORDERS.get(step["activation"], ""), "").strip()
+    return step["blocked"] or " ".join(filter(None, (image, note)))
 
 
 def about_download(wanted: Download) -> str:
@@ -217,6 +221,14 @@ def campaign_lines(view: View) -> list[Line]:
     from . import campaign
 
     return [(sentence, "") for sentence in campaign.sentences(view.hosts)]
+
+
+def _next_steps(view: View) -> list[Line]:
+    if not any(host["plan"] or host["outcome"] for host in view.hosts.values()):
+        return []
+    from . import next_steps
+
+    return [(sentence, "") for sentence in next_steps.sentences(view.report)]
 
 
 def _outcome(outcome: tuple[str, str | None, list[str]]) -> Iterator[Line]:

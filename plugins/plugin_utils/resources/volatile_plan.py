@@ -37,6 +37,7 @@ def _change(settings: Settings, host: HostContext, address: str, found: Comparis
     elif settings.profiles(host.facts) is None:
         blocker = f"What restores the {settings.kind.unit.title} at boot could not be read."
     state = {"device": address, "settings": goal["values"], "profile": goal["profile"], "pause": goal.get("pause")}
+    words = settings.summarize(found.new)
     change = Change(
         settings.name,
         address,
@@ -45,6 +46,7 @@ def _change(settings: Settings, host: HostContext, address: str, found: Comparis
         blocked=blocker,
         before={"values": {**goal["values"], **dict.fromkeys(found.unread), **found.old}, "profile": found.profile},
         after=goal,
+        details={"summary": f"sets {', '.join(words)}" if words else f"keeps its settings, {found.new_text}"},
         module_args={**state, "allow_disruption": bool(waits)},
     )
     if not waits:

@@ -56,6 +56,10 @@ class Settings(ABC):
     def __init__(self, variable: Variable) -> None:
         self.variable = variable
 
+    def summarize(self, new: Values) -> list[str]:
+        """Name the new values in a few words, which are the same for like PFs."""
+        return self.kind.describe(new)
+
     @abstractmethod
     def read_options(self, options: Data) -> Values:
         """Read the keys of an entry, or raise Refused."""

@@ -20,7 +20,8 @@ def lines(store: RunStore, host: str, news: str, now: float, ending: str | None 
         position = f"batch {wave.number}, {done} hosts done"
     else:
         part = "window" if wave.is_window else f"wave {wave.number}/{wave.of}"
-        position = f"{part}, {done}/{wave.hosts_in_all} hosts done, {_time_left(wave, wave.of, done, now)}"
+        left = f", {_time_left(wave, wave.of, done, now)}" if done < wave.hosts_in_all else ""
+        position = f"{part}, {done}/{wave.hosts_in_all} hosts done{left}"
     return [(printable(f"[{position}] {host}: {news}"), _TONES.get(ending or "", ""))]
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from ..reports import step_detail
 from ..store.run import Run
 from .task import Task
 
@@ -27,5 +28,5 @@ def preview(task: Task, run: Run) -> StepResult:
 
 def _diff(step: Step) -> Diff:
     header = f"{step['action']} {step['device'] or ''}".strip()
-    before, after = step["from"] or "", step["to"] or step["activation"]
-    return {"before_header": header, "after_header": header, "before": f"{before}\n", "after": f"{after}\n"}
+    before, after = ("".join(f"{line}\n" for line in side) for side in step_detail.sides(step))
+    return {"before_header": header, "after_header": header, "before": before, "after": after}

@@ -5,6 +5,7 @@ import pytest
 from ansible_collections.rdma.fabric.plugins.module_utils.resources.sriov import ports, restoring
 from ansible_collections.rdma.fabric.plugins.plugin_utils.engine import fact_request, rollback
 from ansible_collections.rdma.fabric.plugins.plugin_utils.model import run_ids
+from ansible_collections.rdma.fabric.plugins.plugin_utils.model.step_text import format_step
 from ansible_collections.rdma.fabric.plugins.plugin_utils.model.variables import BadPolicy
 from ansible_collections.rdma.fabric.plugins.plugin_utils.parsing.entries import BadValue
 from tests.unit.builders import adapter, add_vf, case, catalogue, driver, facts, plan_of
@@ -129,6 +130,16 @@ def test_smaller_settings_are_not_loaded_under_vfs_that_stay():
     host["journal"] += settings["journal"]
     plan = plan_of(case(host, fabric_rollback="all", fabric_activate="auto"), rolls_back=True)
     assert not plan.to_activate() and "keeps its VFs" in plan.activations[0].blocked
+
+
+@pytest.mark.parametrize(("former", "activation"), [([], "reset"), ([0], "reboot")])
+def test_only_vfs_that_remain_after_the_rollback_rule_out_a_reset(former, activation):
+    host, settings = with_vfs(former, [7] * 3, [7] * 3), configured("16")
+    host["adapters"][0] |= {key: settings["adapters"][0][key] for key in ("nvconfig", "serial_number")}
+    host["journal"] += settings["journal"]
+    plan = plan_of(case(host, fabric_rollback="all", fabric_activate="auto"), rolls_back=True)
+    assert [step.activation for step in plan.to_activate()] == [activation]
+    assert former or format_step(plan.steps()[1]) == "sriov 3 -> 0 VFs"
 
 
 def booting(stored, running="ro intel_iommu=on", vfio=(), boot_id="boot-1"):

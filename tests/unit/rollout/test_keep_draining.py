@@ -147,3 +147,12 @@ def test_release_lifts_only_the_drains_that_guard_no_unverified_change(fleet):
     assert [host.mark for host in fleet.hosts.values()] == ["held", None, None, "foreign", None]
     assert fleet.report()["offenders"] == ["n1"] and not untouched.calls
     assert set(waiting.calls) == {"look up", "host_lease", "resumed"} and not rules(fleet.audit(), "n3")
+
+
+def test_nobody_is_told_to_reset_a_draining_node_or_to_help_one_that_only_waits(fleet):
+    with_jobs(fleet, 1, 2, 3)
+    fleet.roll_out(WINDOW, **KEEP)
+    text = " ".join(" ".join(fleets.screen({**fleet.report(), "knowledge": fleets.mixed()["knowledge"]})).split())
+    assert "The node is draining. The next rollout activates it" in text and "Reset the card" not in text
+    assert "it waits for its turn (No card of PSID" in text and "fabric_stage_unproven" not in text
+    assert "To go on with" not in text

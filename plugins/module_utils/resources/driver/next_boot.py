@@ -94,6 +94,6 @@ def stranding(files: "DriverFiles", supplied: List[str]) -> Optional[str]:
     if not stranded:
         return None
     return (
-        f"It would strand {', '.join(stranded)}, built against the present RDMA stack. "
-        f"Name packages for the new one, as in module_packages: {{{stranded[0]}: [PACKAGE]}}."
+        f"It would strand {', '.join(stranded)}, built against the present RDMA stack. In fabric_driver, name "
+        f"the packages that fit the new stack or can be rebuilt for it: module_packages: {{{stranded[0]}: [PACKAGE]}}."
     )

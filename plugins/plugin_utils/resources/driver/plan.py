@@ -160,6 +160,7 @@ def _of_tools(host: HostContext, policy: DriverPolicy, tools: list[str]) -> Chan
         "no tools",
         ", ".join(tools),
         blocked=blocked,
+        details={"summary": f"installs {', '.join(tools)}"},
         before={"missing_tools": tools},
         after={"tools": tools, "source": policy.origin if fits else None},
         module_args={**(source or {}), "tools": tools},

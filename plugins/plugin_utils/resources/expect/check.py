@@ -15,6 +15,7 @@ from ...model import vendors
 from ...model.context import HostContext
 from ...model.findings import Finding
 from ...parsing.selectors import Selector, Undecided, choose, describe
+from ...parsing.text import counted
 from . import rules
 from .policy import Expectation, entries
 
@@ -65,14 +66,14 @@ def _counts(host: HostContext, expectation: Expectation) -> Iterator[Finding]:
         missing = f"{_not_counted(host, left_out)} {_MISSING}".strip()
         yield rules.ADAPTER_COUNT.finding(
             None,
-            f"The host should have {wanted} card(s){scope}, and has {len(picked)}.",
+            f"The host should have {counted(wanted, 'card')}{scope}, and has {len(picked)}.",
             _replaced(strangers) or (missing if len(picked) < wanted else _SURPLUS),
             expected=wanted,
             actual=len(picked),
         )
     if lacking <= sum(port["state"] is None for port in ports):  # an unread state has a finding of its own
         return
-    should = f"The host should have {expectation.active_ports} active port(s){scope}"
+    should = f"The host should have {counted(expectation.active_ports or 0, 'active port')}{scope}"
     uncounted = [one for one in left_out for port in one["ports"] if is_active(port)]
     if uncounted and lacking > len(ports) - active:  # no cable would mend that
         found = rules.PORTS_NOT_COUNTED.finding(

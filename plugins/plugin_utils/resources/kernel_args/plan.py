@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from ....module_utils.facts.pci import GPU_DRIVERS
+from ....module_utils.model.cmdline import Arguments
 from ....module_utils.resources.kernel_args import iommu
 from ....module_utils.resources.kernel_args.compare import ACTION, KernelArgsState
 from ...model import history
@@ -13,6 +15,9 @@ from ...model.changes import NONE, REBOOT, Change
 from ...model.context import HostContext
 from .check import state_of, unreadable
 from .policy import kernel_policy
+
+if TYPE_CHECKING:
+    from ...model.report import StepDetails
 
 _ACS_RISK = (
     "This turns the IOMMU on, and the kernel then turns PCIe ACS on, even in passthrough mode. "
@@ -38,6 +43,9 @@ def _change(host: HostContext, state: KernelArgsState) -> Change | None:
     if state.in_effect and not state.is_lost_at_reboot():
         return None
     is_stored = state.is_stored(host.journal)
+    details: StepDetails = {"summary": _summary(host, state)}
+    if _turns_acs_on(host, state):
+        details["risk"] = _ACS_RISK
     change = Change(
         ACTION,
         None,
@@ -47,7 +55,7 @@ def _change(host: HostContext, state: KernelArgsState) -> Change | None:
         note="They are in effect, and not stored." if state.in_effect else None,
         blocked=state.blocker(is_stored),
         stored=is_stored,
-        details={"risk": _ACS_RISK} if _turns_acs_on(host, state) else {},
+        details=details,
         before={
             "iommu": host.system["iommu"]["mode"] if state.mode else None,
             "arguments": state.for_mode.plus(state.arguments).concerning(state.running),
@@ -67,6 +75,17 @@ def _change(host: HostContext, state: KernelArgsState) -> Change | None:
         )
         return replace(change, blocked=change.blocked or reason)
     return change
+
+
+def _summary(host: HostContext, state: KernelArgsState) -> str:
+    if state.in_effect:
+        return f"keeps {state.goal()}"
+    present, absent = state.arguments
+    added = [token for token in present if token not in state.running]
+    removed = [token for token in absent if not Arguments(absent=(token,)).are_met_by(state.running)]
+    parts = [] if state.mode_in_effect else [f"IOMMU {host.system['iommu']['mode']} -> {state.mode}"]
+    parts += (f"{verb} {' '.join(tokens)}" for verb, tokens in (("sets", added), ("removes", removed)) if tokens)
+    return ", ".join(parts) or f"sets {state.goal()}"
 
 
 def _turns_acs_on(host: HostContext, state: KernelArgsState) -> bool:

@@ -50,6 +50,7 @@ def plan(host: HostContext) -> Iterator[Change]:
         note="The running kernel has the former arguments already." if is_running else None,
         blocked=blocker,
         stored=is_stored and not is_running,
+        details={"summary": f"goes back to the former arguments ({state.goal()})"},
         before={"arguments": state.actual()},
         after={"entries": entry["before"]["entries"], "templates": entry["before"]["templates"]},
         module_args={"restore": entry["backup"], "stateless": host.system["stateless"]},

@@ -18,6 +18,9 @@ from .policy import entries
 
 if TYPE_CHECKING:
     from ....module_utils.model.facts import Adapter
+    from ...model.report import StepDetails
+
+_MOST_NAMED = 3
 
 
 def plan(host: HostContext, inputs: PlanInputs) -> Iterator[Change]:
@@ -53,6 +56,9 @@ def change_to(host: HostContext, adapter: Adapter, wanted: Mapping[str, Setting]
     old = " ".join(f"{one.name}={one.current or one.next_boot}" for one in found)
     later = f" A second round follows for {', '.join(deferred)}, which the card hides until then." if deferred else ""
     later += f" {losses}" if (losses := bluefield.losses(adapter, wanted)) else ""
+    details: StepDetails = {"summary": _summary(found)}
+    if deferred:
+        details["deferred"] = deferred
     change = replace(
         _towards(adapter, wanted),
         old=None if any(one.unread for one in found) else old,
@@ -63,7 +69,7 @@ def change_to(host: HostContext, adapter: Adapter, wanted: Mapping[str, Setting]
         blocked=gates.card_blocker(adapter, host.system) or " ".join(problems) or None,
         stored=all(one.pending for one in found),
         second_round=all(_is_unlocked(one, wanted) for one in found),
-        details={"deferred": deferred} if deferred else {},
+        details=details,
         module_args={"device": adapter["device"], "settings": dict(wanted)},
     )
     staged = history.staging_of(host, change) if change.stored else None
@@ -71,6 +77,19 @@ def change_to(host: HostContext, adapter: Adapter, wanted: Mapping[str, Setting]
         note = f"The card asked for a power cycle to load these settings.{later}"
         return replace(change, activation=POWER_CYCLE, lighter=None, note=note)
     return change
+
+
+def _summary(found: Sequence[nvconfig.Difference]) -> str:
+    parts = [_format_difference(one) for one in found]
+    more = f" and {len(parts) - _MOST_NAMED} more" if len(parts) > _MOST_NAMED else ""
+    return ", ".join(parts[:_MOST_NAMED]) + more
+
+
+def _format_difference(one: nvconfig.Difference) -> str:
+    now, wanted = one.current or one.next_boot, nvconfig.format_value(one.wanted)
+    if nvconfig.same(one.wanted, one.current):
+        return f"{one.name} stays {wanted}"
+    return f"{one.name} {nvconfig.format_value(now) if now else '?'} -> {wanted}"
 
 
 def _deferred(host: HostContext, found: Sequence[nvconfig.Difference], wanted: Mapping[str, Setting]) -> list[str]:

@@ -38,6 +38,10 @@ class PcieSettings(Settings):
     example = "{family: connectx7, max_read_request: 4096, acs_redirect: false}"
     heading = "PCIe settings."
 
+    def summarize(self, new: Values) -> list[str]:
+        """Each PF has bridges of its own."""
+        return [words.partition(" at ")[0] for words in super().summarize(new)]
+
     def read_options(self, options: Data) -> Values:
         return compare.read(options)
 

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 
 from ....module_utils.model.addresses import is_assigned
 from ....module_utils.resources.sriov.compare import compare
-from ....module_utils.resources.sriov.differences import STORE, blockers, describe, sentences
+from ....module_utils.resources.sriov.differences import STORE, Difference, blockers, describe, sentences
 from ....module_utils.resources.sriov.identity import AUTO, MAC_LENGTH, guid_of_mac
 from ....module_utils.resources.sriov.ports import DEFAULTS
 from ...checks import fleet
 from ...model.card_settings import NVCONFIG, CardSettings
 from ...model.changes import ACTIVATED, Blockers, Change, Requirement, Subject
 from ...model.context import HostContext
-from . import pfs
+from . import pfs, wording
 from .check import image_needs
 from .pfs import ManagedPf
 
@@ -44,9 +44,12 @@ def _is_prepared(pf: ManagedPf) -> bool:
     return bool(pf.comparison.to_make and not pf.settings_blocker and NVCONFIG in pf.host.policy.manage)
 
 
+def _shown(pf: ManagedPf) -> Sequence[Difference]:
+    return pf.comparison.to_make or pf.comparison.differences
+
+
 def _change(pf: ManagedPf) -> Change:
-    found, address = pf.comparison, pf.port.address
-    shown = found.to_make or found.differences
+    found, address, shown = pf.comparison, pf.port.address, _shown(pf)
     reasons = sentences(blockers(found.differences))
     notes = [f"Left as it is: {reasons}" if reasons and found.to_make else None, image_needs(pf)]
     options = {name: value for name, value in pf.wanted._asdict().items() if value is not None}
@@ -60,6 +63,7 @@ def _change(pf: ManagedPf) -> Change:
         before=[[one.vf, one.name, one.old] for one in shown],
         after={"values": [[one.vf, one.name, one.new] for one in shown], "policy": options},
         governs_vfs=True,
+        details={"summary": wording.summary(shown, pf.port.num_vfs)},
         module_args={"device": address, **options, "stateless": pf.host.system["stateless"], "strict": False},
     )
 
@@ -68,11 +72,12 @@ def _after_activation(host: HostContext, pf: ManagedPf) -> Change:
     """Plan for the PF as it will be once its card runs the settings: with room for its VFs, and without any."""
     count = pf.wanted.vfs or 0
     present = pf.comparison.differences[:1]
-    restarted = pf.port._replace(pf={**pf.port.pf, "total_vfs": count}, vfs=[])
+    restarted = replace(pf, port=pf.port._replace(pf={**pf.port.pf, "total_vfs": count}, vfs=[]))
     change = replace(
-        _change(replace(pf, port=restarted)),
+        _change(restarted),
         old=describe(present, "old"),
         before=[[one.vf, one.name, one.old] for one in present],
+        details={"summary": wording.summary(_shown(restarted), pf.port.num_vfs)},
         phase=ACTIVATED,
         requires=Requirement(
             (NVCONFIG, pf.card["device"]), f"Firmware: the PF does not yet allow these VFs. {_UNACTIVATED}"

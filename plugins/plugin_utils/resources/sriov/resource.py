@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from ...model.findings import Finding
     from ...model.policy import Policy
     from ...model.proposals import Topic
+    from ...model.report import Step
     from ...model.resource import Activation, PlanInputs
     from ...model.target import Applied, Target
     from ...model.variables import Variables
@@ -110,6 +111,11 @@ class Sriov(ManagedResource):
         from .apply import apply
 
         return apply(target, changes)
+
+    def describe_step(self, step: Step) -> tuple[list[str], list[str]]:
+        from .wording import sides
+
+        return sides(step)
 
     def baseline_topics(self) -> Sequence[Topic]:
         from .baseline import TOPICS

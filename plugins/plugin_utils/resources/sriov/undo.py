@@ -14,6 +14,7 @@ from ...model import history, undoing
 from ...model.card_settings import NVCONFIG
 from ...model.changes import ACTIVATED, Change, Requirement
 from ...model.context import HostContext, card_of
+from . import wording
 
 if TYPE_CHECKING:
     from ....module_utils.model.facts import Nic
@@ -54,6 +55,7 @@ def _change(host: HostContext, port: Port, past: undoing.Past[SriovEntry]) -> Ch
         before=now,
         after=goal,
         governs_vfs=True,
+        details={"summary": wording.summary(found.differences, port.num_vfs)},
         module_args={"device": port.address, "restore": goal, "stateless": host.system["stateless"]},
     )
     if found.unread:
