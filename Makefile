@@ -28,7 +28,7 @@ seeing = ANSIBLE_HOME="$(CURDIR)/$(1)" ANSIBLE_COLLECTIONS_PATH="$(CURDIR)/$(1)/
 install = @rm -rf $(1) && $(call seeing,$(1)) $(DEV)/bin/ansible-galaxy collection install $(PACKAGE) >/dev/null
 
 .PHONY: help demo demo-rollout quick lint sanity test test-slow test-oldest test-newest test-corpus test-vm test-faults
-.PHONY: mstflint fuzz bench docs screenshots build format lock clean
+.PHONY: practice mstflint fuzz bench docs screenshots build format lock clean
 .PHONY: ruff mypy ansible-lint docs-lint sanity-newest sanity-oldest pytest pytest-vm blocking-io $(SCENARIOS)
 
 help: ## List the targets
@@ -40,6 +40,9 @@ demo: $(DEMO)/ready blocking-io ## Audit the example fleet; needs no hardware
 
 demo-rollout: $(DEV)/ready blocking-io ## Roll firmware and a setting out over a small simulated cluster
 	$(call in,$(DEV)) python -m tests.tools.demo_rollout .build/demo-rollout
+
+practice: $(DEV)/ready ## Build simulated hosts on which to try RECIPE=name of docs/recipes
+	@$(call in,$(DEV)) python -m tests.recipes .build/practice $(RECIPE)
 
 quick: ruff mypy ## Run ruff, mypy, the unit tests and the test of public names
 	$(call in,$(DEV)) pytest -q tests/unit tests/contract/test_public_*.py

@@ -7,6 +7,9 @@ releases:
   1.1.0:
     changes:
       minor_changes:
+        - The manual has ten recipes. ``make practice`` builds simulated hosts on which to try each.
+        - The summary says in a few words what a step changes, once for like cards and hosts, and what to do next.
+        - Under ``--check``, ``--diff`` shows every VF of a change.
         - The playbook ``knowledge.yml`` imports the vendor's bulletins, maps and ``mlnx-fw-updater``, with no network.
         - "A knowledge file with ``adds: true`` is merged with the others of its kind."
         - MFA archives, ``mlnx-fw-updater`` and PLDM packages are sources of images, also in a folder of images.

@@ -107,7 +107,8 @@ class Publisher:
         self.key = self._gpg("--armor", "--export").decode()
 
     def _gpg(self, *arguments):
-        return _run("gpg", "--homedir", self._home, "--batch", "--faked-system-time", "20240101T000000", *arguments)
+        # The mark stops the clock. Else a key that took a second to make is from the future at the next call.
+        return _run("gpg", "--homedir", self._home, "--batch", "--faked-system-time", "20240101T000000!", *arguments)
 
     def publish(self, manager, folder, packages):
         """Write a repository, and return its folder."""

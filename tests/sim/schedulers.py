@@ -68,6 +68,13 @@ class Slurm:
             os.chmod(f"{folder}/{program}", 0o755)
         self.command = [f"{self._folder}/scontrol"]
 
+    @classmethod
+    def open(cls, folder):
+        """Return the Slurm that an earlier process has made."""
+        slurm = cls.__new__(cls)
+        slurm._folder = os.path.abspath(folder)
+        return slurm
+
     def submit(self, node, seconds=None, suspended=False, also_on=()):
         """Start a job that ends after some seconds, which are its time limit, or never."""
         with _opened(self._folder) as state:

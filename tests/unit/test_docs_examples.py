@@ -24,6 +24,7 @@ from ansible_collections.rdma.fabric.plugins.plugin_utils.parsing.documents impo
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("roles/*/README.md"))]
+RECIPES = sorted(ROOT.glob("docs/recipes/*.md"))  # test_recipes.py runs their policies
 FENCE = re.compile(r"^ *```(\w*)\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
 MODULES = {f"rdma.fabric.{path.stem}" for path in ROOT.glob("plugins/modules/[a-z]*.py")}
 
@@ -140,7 +141,7 @@ def test_ansible_loads_every_example_of_tasks_or_plays(tmp_path):
     assert checked.count("playbook: ") == len(playbooks) > 0
 
 
-@pytest.mark.parametrize("page", PAGES, ids=name_of)
+@pytest.mark.parametrize("page", PAGES + RECIPES, ids=name_of)
 def test_the_commands_name_targets_playbooks_and_variables_that_exist(page):
     commands = re.sub(r"#.*", "", "\n".join(blocks(page, "sh", "shell", "bash", "console")))
     targets = re.findall(r"^([a-z-]+):", (ROOT / "Makefile").read_text(), re.MULTILINE)
@@ -155,7 +156,7 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=name_of)
+@pytest.mark.parametrize("page", PAGES + RECIPES, ids=name_of)
 def test_relative_links_resolve(page):
     prose = re.sub(r"`[^`\n]*`", "", FENCE.sub("", page.read_text()))
     broken = []

@@ -39,17 +39,6 @@ def test_the_data_file_loads_and_repeats_built_in_rows(tmp_path):
     assert len(rows) == 2 and all(row in base.load().matrix.rows for row in rows)
 
 
-def test_the_first_audits_waiver_and_rules_take_effect():
-    page = (Path(__file__).resolve().parents[2] / "docs" / "first-audit.md").read_text()
-    policy = yaml.safe_load("".join(re.findall(r"```yaml\n(fabric_(?:waivers|rules):.*?)```", page, re.DOTALL)))
-    card = builders.adapter("connectx7", "28.43.2566")
-    card["pfs"][0]["pcie"].update(width=8, max_width=8)
-    found = builders.findings(builders.facts(card), **policy)
-    assert [one.advisory for one in found if one.waived] == ["CVE-2025-23351"]
-    assert {rule["rule"] for rule in policy["fabric_rules"]} <= {one.rule for one in found}
-    assert builders.findings(builders.facts(builders.adapter(), modules=["nvidia_peermem"]), **policy) == []
-
-
 def test_the_floor_adds_to_the_built_in_ones(tmp_path):
     (tmp_path / "floors.yml").write_text(next(text for text in examples("text") if "kind: floors" in text))
     assert base.load([tmp_path]).floors[:-1] == base.load().floors
