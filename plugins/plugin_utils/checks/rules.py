@@ -8,59 +8,73 @@ FIRMWARE_SKEW = Rule(
     "warning",
     "none-known",
     "fleet",
-    "A card runs older firmware than most cards of its PSID or board. Info where it runs newer.",
+    "A card runs older firmware than most cards of its PSID or board. Info if it runs newer firmware.",
 )
 PEER_OUTLIER = Rule(
     "peer-outlier",
     "warning",
     "none-known",
     "fleet",
-    "A value differs from that of most like hosts. Info for a value that seldom matters.",
+    "A host differs from most similar hosts in a value, such as the MTU. Info if the value seldom matters.",
 )
 LOST_AT_REBOOT = Rule(
     "lost-at-reboot",
     "warning",
     "boot-args",
     "policy",
-    "VFs, kernel arguments, or RoCE or PCIe settings are right now, and will not be after a reboot.",
+    "VFs, kernel arguments, RoCE settings or PCIe settings are correct now, but a reboot would lose them.",
     rests_on=("boot",),
 )
 
 # Cards, links and ports
 ADAPTER_IN_RECOVERY = Rule(
-    "adapter-in-recovery", "error", "hardware", "facts", "A card has no firmware that it can boot."
+    "adapter-in-recovery",
+    "error",
+    "hardware",
+    "facts",
+    "A card is in recovery mode: it has no firmware that it can boot.",
 )
 ADAPTER_WITHOUT_DRIVER = Rule(
-    "adapter-without-driver", "error", "driver", "facts", "No driver has taken a card.", rests_on=("bindings",)
+    "adapter-without-driver", "error", "driver", "facts", "No driver is bound to a card.", rests_on=("bindings",)
 )
 ADAPTER_PASSED_THROUGH = Rule(
-    "adapter-passed-through", "info", "none-known", "facts", "A card belongs to a guest, and is judged there."
+    "adapter-passed-through",
+    "info",
+    "none-known",
+    "facts",
+    "A card is passed through to a guest. Audit the guest to judge it.",
 )
 ADAPTER_NOT_COVERED = Rule(
     "adapter-not-covered",
     "info",
     "none-known",
     "facts",
-    "An RDMA device is not judged: fabric_vendors leaves its vendor out, or the card is not supported.",
+    "An RDMA device is not judged: `fabric_vendors` leaves its vendor out, or the card is not supported.",
 )
 RDMA_DEVICE_MISSING = Rule(
     "rdma-device-missing",
     "warning",
     "driver",
     "facts",
-    "A card has a driver and no RDMA device. Info for a Broadcom or Intel card where only other families do RDMA.",
+    "A card has a driver but no RDMA device. Info for a Broadcom or Intel card, if the host does RDMA only with other "
+    "families.",
     rests_on=("rdma",),
 )
 PCIE_LINK_DEGRADED = Rule(
-    "pcie-link-degraded", "warning", "hardware", "facts", "A PCIe link is below the card's ability.", rests_on=("cpu",)
+    "pcie-link-degraded",
+    "warning",
+    "hardware",
+    "facts",
+    "A card's PCIe link is slower or narrower than the card supports.",
+    rests_on=("cpu",),
 )
 PORT_DOWN = Rule(
     "port-down",
     "warning",
     "hardware",
     "facts",
-    "No port of a card is up, a bond has lost a member, or a link is up without a subnet manager. An error with "
-    "fewer active ports than expected.",
+    "No port of a card is up, a bond has lost a member, or a link is up without a subnet manager. An error if the "
+    "host has fewer active ports than `fabric_expect` says.",
     rests_on=("pci", "rdma"),
 )
 GPUDIRECT_IMPAIRED = Rule(
@@ -68,7 +82,8 @@ GPUDIRECT_IMPAIRED = Rule(
     "warning",
     "none-known",
     "facts",
-    "ACS redirects between a GPU and its card, peer memory is lost, or a GPU is further from a card than expected.",
+    "ACS redirects traffic between a GPU and its card, `nvidia_peermem` is missing, or a GPU is too far from every "
+    "active card.",
 )
 RDMA_DEVICE_RENAMED = Rule(
     "rdma-device-renamed", "warning", "driver", "journal", "A change of driver stack has renamed an RDMA device."
@@ -80,7 +95,7 @@ ZERO_NODE_GUID = Rule(
     "error",
     "vf-identity",
     "https://github.com/linux-rdma/rdma-core/commit/56da3c20bc16cd9056e44352713873b31efe917c",
-    "An RDMA device or VF has no GUID. A warning if a guest may hold it, info for an idle VF.",
+    "An RDMA device or VF has no node GUID. A warning if a guest may hold the VF, and info if the VF is idle.",
 )
 DUPLICATE_IDENTITY = Rule(
     "duplicate-identity", "error", "vf-identity", "fleet", "A GUID or MAC occurs twice in the fleet."
@@ -88,10 +103,18 @@ DUPLICATE_IDENTITY = Rule(
 
 # Rollouts
 ACTIVATION_FAILED = Rule(
-    "activation-failed", "error", "none-known", "journal", "A change is still not in effect after its reboot."
+    "activation-failed",
+    "error",
+    "none-known",
+    "journal",
+    "A stored change is still not in effect after the host has restarted.",
 )
 HOST_HELD = Rule(
-    "host-held", "error", "none-known", "journal", "A host failed in its outage, and is kept out of service."
+    "host-held",
+    "error",
+    "none-known",
+    "journal",
+    "A host failed during a rollout's change, and is kept out of service.",
 )
 HOST_UNVERIFIED = Rule(
     "host-unverified", "error", "none-known", "journal", "A rollout took a host out of service, and never verified it."
@@ -109,17 +132,17 @@ TRAFFIC_FAILED = Rule(
     "error",
     "none-known",
     "fabric_traffic",
-    "A port carries no RDMA traffic, or too little, with working partners.",
+    "A port carries no RDMA traffic, or too little, although its partners work.",
 )
 TRAFFIC_PARTIAL = Rule(
     "traffic-partial",
     "warning",
     "none-known",
     "fabric_traffic",
-    "A port has no address, was not measured, or had no other host.",
+    "A port was not fully tested: it has no address, its bandwidth was not measured, or the run had no other host.",
 )
 TRAFFIC_UNPROVEN = Rule.of_unknown(
-    "traffic-unproven", "Traffic was not tested, or failed with no partner that works.", "fabric_traffic"
+    "traffic-unproven", "Traffic was not tested, or it failed and no partner is known to work.", "fabric_traffic"
 )
 
 # Policy and waivers
@@ -131,18 +154,22 @@ WAIVER_EXPIRED = Rule(
     "warning",
     "none-known",
     "fabric_waivers",
-    "A waiver has run out. Info where it would cover nothing.",
+    "A waiver has expired. Info if it would cover no finding anyway.",
 )
 WAIVER_UNUSED = Rule(
-    "waiver-unused", "info", "none-known", "fabric_waivers", "A waiver covers nothing on any host of the run."
+    "waiver-unused", "info", "none-known", "fabric_waivers", "A waiver covers no finding on any host of the run."
 )
 
 # What could not be read
 HOST_UNREACHABLE = Rule.of_unknown("host-unreachable", "Ansible could not connect.", "connection")
 HOST_UNREADABLE = Rule.of_unknown("host-unreadable", "The facts module or the snapshot gave no facts.")
-NEEDS_ROOT = Rule.of_unknown("needs-root", "The audit ran without root, and that cost a value which the verdict needs.")
+NEEDS_ROOT = Rule.of_unknown(
+    "needs-root", "The audit ran without root, so it could not read a value that the verdict needs."
+)
 FACT_UNREADABLE = Rule.of_unknown("fact-unreadable", "Another value that the verdict needs could not be read.")
 ADAPTER_UNKNOWN = Rule.of_unknown("adapter-unknown", "A card has a PCI device ID that this release does not know.")
 POLICY_UNDECIDED = Rule.of_unknown(
-    "policy-undecided", "It is open which entry governs a card, or whether a site rule holds.", "policy"
+    "policy-undecided",
+    "The audit cannot tell which entry of the policy applies to a card, or whether a rule of yours matches.",
+    "policy",
 )

@@ -67,7 +67,8 @@ class Policy:
     matrix: tuple[Row, ...] = from_variable(
         policy_list(
             "fabric_matrix",
-            "The site's own [matrix rows](policy.md#matrix-rows): a list, or YAML or CSV files",
+            "Your own [matrix rows](policy.md#matrix-rows), or YAML or CSV files of them. A row says which firmware "
+            "goes with a driver",
             ("site_matrix",),
         )
     )
@@ -83,19 +84,32 @@ class Policy:
     rules: tuple[Advisory, ...] = from_variable(
         policy_list(
             "fabric_rules",
-            "The site's own [rules](extending.md). Like the built-in ones, they apply to hosts with an RDMA device",
+            "Your own [rules](extending.md#a-site-rule). They apply to hosts with an RDMA device",
             ("site_rules", "custom_rules"),
         )
     )
     waivers: tuple[Waiver, ...] = from_variable(
-        policy_list("fabric_waivers", "Findings that [do not count](policy.md#waivers-and-severities)")
+        policy_list(
+            "fabric_waivers",
+            "Findings that you [accept](policy.md#waivers-and-severities), so that they do not fail the host",
+        )
     )
     severity: dict[str, Severity] = from_variable(
-        Variable("fabric_severity", "verdict", "dict", "Another severity for a rule", {}, synonyms=("severities",))
+        Variable(
+            "fabric_severity",
+            "verdict",
+            "dict",
+            "Rule names, each with the severity that its findings should have",
+            {},
+            synonyms=("severities",),
+        )
     )
     peers: PeerPolicy | None = from_variable(
         Variable(
-            "fabric_peers", "verdict", "dict", "With which [like hosts](peers.md) a host is compared, and in what"
+            "fabric_peers",
+            "verdict",
+            "dict",
+            "Which [similar hosts](peers.md) this host is compared with, and which values are compared",
         ),
         read_peers,
     )
@@ -105,14 +119,18 @@ class Policy:
             "fabric_gather",
             "observation",
             "list",
-            f"Slow [facts](facts.md) to report although no policy needs them: {_listed(GATHERABLE)}",
+            f"Further [facts](facts.md#topics) to gather and report, which take longer: {_listed(GATHERABLE)}",
             [],
             layered=True,
         )
     )
     tool_timeout: float = from_variable(
         Variable(
-            "fabric_tool_timeout", "observation", "float", "Seconds that one query may take", int(DEFAULT_TIME_LIMIT)
+            "fabric_tool_timeout",
+            "observation",
+            "float",
+            "How many seconds one query by a tool may take",
+            int(DEFAULT_TIME_LIMIT),
         ),
         values.positive,
     )
@@ -151,7 +169,7 @@ class Policy:
             "playbook",
             "str",
             "The [ID](reports.md#the-history) of the run that `rollback.yml` takes back",
-            unset="the last change of each thing",
+            unset="the last change of each card, PF or host",
         ),
         run_ids.read,
     )
@@ -168,7 +186,14 @@ class Policy:
         read_image_source,
     )
     forget_failures: bool = from_variable(
-        Variable("fabric_forget_failures", "staging", "bool", "Accept a host that an earlier run has held", False),
+        Variable(
+            "fabric_forget_failures",
+            "staging",
+            "bool",
+            "Accept a [held host](recovery.md#a-host-is-held) as it is, and try a failed activation again. Set it for "
+            "one run",
+            False,
+        ),
         values.boolean,
     )
     fail_on_blocked: bool = from_variable(
@@ -176,7 +201,7 @@ class Policy:
             "fabric_fail_on_blocked",
             "staging",
             "bool",
-            "In [your own play](pipelines.md#your-own-play), fail a host with a blocked step, or that is put off",
+            "In [your own play](pipelines.md#your-own-play), fail a host that has a blocked step or is deferred",
             False,
         ),
         values.boolean,
@@ -186,7 +211,8 @@ class Policy:
             "fabric_activate",
             "rollout",
             "str",
-            "What may interrupt a host: `never`, `reset`, `reboot`, or `auto` for the lightest that suffices",
+            "How a run may [activate](rollouts.md#activation) changes: `never`, `reset` of cards, `reboot`, or `auto` "
+            "for the lightest way that is enough",
             "never",
         ),
         values.one_of(get_args(Consent)),
@@ -196,13 +222,19 @@ class Policy:
             "fabric_reboot_consent",
             "rollout",
             "list",
-            f"`true`, or the roles that may be rebooted: {_listed(rollout_values.ROLES)}",
+            "Allows the [restart](rollouts.md#activation) of a host on which others depend. `true`, or any of "
+            f"{_listed(rollout_values.ROLES)}",
             False,
         ),
         rollout_values.consent,
     )
     traffic: Traffic | None = from_variable(
-        Variable("fabric_traffic", "rollout", "raw", "How hosts prove that RDMA [traffic](traffic.md) flows"),
+        Variable(
+            "fabric_traffic",
+            "rollout",
+            "raw",
+            "Turns on the [traffic test](traffic.md) in a rollout, and holds the test's settings",
+        ),
         read_traffic,
     )
     scheduler: str = from_variable(
@@ -220,7 +252,7 @@ class Policy:
             "fabric_scheduler_host",
             "rollout",
             "str",
-            "Where the scheduler's command runs",
+            "The host on which the scheduler's command runs",
             unset="the controller if it has the command, else the node",
         ),
         values.text,
@@ -237,17 +269,40 @@ class Policy:
         rollout_values.command,
     )
     delete_emptydir_data: bool = from_variable(
-        Variable("fabric_delete_emptydir_data", "rollout", "bool", "Also evict pods that have an `emptyDir`", False),
+        Variable(
+            "fabric_delete_emptydir_data",
+            "rollout",
+            "bool",
+            "On Kubernetes, also evict pods that have an `emptyDir`. Its data is lost",
+            False,
+        ),
         values.boolean,
     )
     before_tasks: Path | None = from_variable(
-        Variable("fabric_before_tasks", "rollout", "path", "A task file to run before the host's outage"), values.path
+        Variable(
+            "fabric_before_tasks",
+            "rollout",
+            "path",
+            "A task file to run once the host is drained, before its changes are activated",
+        ),
+        values.path,
     )
     after_tasks: Path | None = from_variable(
-        Variable("fabric_after_tasks", "rollout", "path", "A task file to run once the host is verified"), values.path
+        Variable(
+            "fabric_after_tasks",
+            "rollout",
+            "path",
+            "A task file to run once the host is verified, before it returns to service",
+        ),
+        values.path,
     )
     reboot_tasks: Path | None = from_variable(
-        Variable("fabric_reboot_tasks", "rollout", "path", "A task file in place of `ansible.builtin.reboot`"),
+        Variable(
+            "fabric_reboot_tasks",
+            "rollout",
+            "path",
+            "A task file that reboots the host, in place of `ansible.builtin.reboot`",
+        ),
         values.path,
     )
     power_cycle_tasks: Path | None = from_variable(
@@ -270,17 +325,23 @@ class Policy:
             "fabric_on_busy",
             "rollout",
             "str",
-            "What becomes of a node whose jobs outlast that: `release` it, or "
-            "[`keep-draining`](rollouts.md#a-campaign-of-many-short-runs) for a later run",
+            "What happens to a node whose jobs outlast `fabric_drain_timeout`. `release` returns it to service, and "
+            "[`keep-draining`](rollouts.md#a-campaign-of-many-short-runs) leaves it for a later run",
             "release",
         )
     )
     reboot_timeout: float = from_variable(
-        Variable("fabric_reboot_timeout", "rollout", "str", "How long a host has to come back", 1200),
+        Variable("fabric_reboot_timeout", "rollout", "str", "How long a host has to come back from a restart", 1200),
         rollout_values.seconds,
     )
     settle_time: float = from_variable(
-        Variable("fabric_settle_time", "rollout", "str", "How long ports, VFs and mounts have to come back", 180),
+        Variable(
+            "fabric_settle_time",
+            "rollout",
+            "str",
+            "How long ports, VFs and mounts have to come back after a reset or restart",
+            180,
+        ),
         rollout_values.seconds,
     )
 
@@ -328,13 +389,16 @@ class HostOverrides:
 
     snapshot: str | None = from_variable(
         Variable(
-            "fabric_snapshot", "observation", "path", "A [recording](snapshots.md) to audit. No connection is made"
+            "fabric_snapshot",
+            "observation",
+            "path",
+            "A [snapshot or sos report](snapshots.md) to audit. The host itself is not contacted",
         ),
         lambda value: str(values.path(value)),
     )
     scheduler_node: str | None = from_variable(
         Variable(
-            "fabric_scheduler_node", "rollout", "str", "The node's name in the scheduler", unset="the inventory's name"
+            "fabric_scheduler_node", "rollout", "str", "The node's name in the scheduler", unset="the inventory name"
         ),
         values.text,
     )

@@ -24,7 +24,13 @@ FORMATS = ("json", "html", "csv", "xml", "prom", "md")
 @dataclass(frozen=True)
 class Settings:
     hosts: tuple[str, ...] = from_variable(
-        Variable("fabric_hosts", "playbook", "list", "A host pattern, within `--limit`", "all"),
+        Variable(
+            "fabric_hosts",
+            "playbook",
+            "list",
+            "A host pattern that picks the hosts of the run. `--limit` narrows it further",
+            "all",
+        ),
         values.several(values.text),
     )
     # None lets a merge keep the setting of its reports.
@@ -33,7 +39,8 @@ class Settings:
             "fabric_fail_on",
             "report",
             "str",
-            "What fails a host: `error`, `warning` or `never`. Unknown and unreachable hosts count as errors",
+            "The lowest severity that fails a host: `error`, `warning` or `never`. An unknown or unreachable host "
+            "counts as an error",
             unset="`error`",
         ),
         values.one_of(("error", "warning", "never")),
@@ -43,7 +50,8 @@ class Settings:
             "fabric_max_unreachable",
             "report",
             "str",
-            "The share of unreachable hosts that is tolerated. They are still reported",
+            "How many hosts (a count or a percentage) may be unreachable without failing the run. They are still "
+            "reported",
             0,
         ),
         values.share,
@@ -53,14 +61,20 @@ class Settings:
             "fabric_knowledge",
             "verdict",
             "list",
-            "Files or folders with [newer or further knowledge](knowledge.md)",
+            "Files or folders with a [newer matrix, bulletins or other knowledge](knowledge.md)",
             [],
             layered=True,
         ),
         values.path,
     )
     advisory: tuple[str, ...] = from_variable(
-        Variable("fabric_advisory", "report", "list", "CVE IDs to [answer for](advisories.md), card by card", []),
+        Variable(
+            "fabric_advisory",
+            "report",
+            "list",
+            "CVE IDs. The report says [which hosts and cards they affect](advisories.md)",
+            [],
+        ),
         values.words(values.advisory_id),
     )
     imports: tuple[object, ...] = from_variable(
@@ -75,7 +89,7 @@ class Settings:
         lambda entry: entry,  # only that playbook looks into them
     )
     report_dir: Path = from_variable(
-        Variable("fabric_report_dir", "report", "path", "Where [reports](reports.md) are written", "fabric-report"),
+        Variable("fabric_report_dir", "report", "path", "The folder for the [reports](reports.md)", "fabric-report"),
         values.path,
     )
     report_formats: tuple[str, ...] = from_variable(
@@ -87,7 +101,7 @@ class Settings:
             "fabric_keep_runs",
             "report",
             "str",
-            "How many runs that changed hosts [keep their reports](reports.md#the-history); 0 keeps all",
+            "How many of the runs that changed hosts [keep their reports](reports.md#the-history). 0 keeps all",
             50,
         ),
         values.count,
@@ -113,13 +127,19 @@ class Settings:
             "fabric_baseline_file",
             "playbook",
             "path",
-            "Where [`baseline.yml`](baseline.md) writes",
+            "The file that [`baseline.yml`](baseline.md) writes",
             "fabric-baseline.yml",
         ),
         values.path,
     )
     snapshot_dir: Path = from_variable(
-        Variable("fabric_snapshot_dir", "playbook", "path", "Where [`snapshot.yml`](snapshots.md) writes", "snapshots"),
+        Variable(
+            "fabric_snapshot_dir",
+            "playbook",
+            "path",
+            "The folder that [`snapshot.yml`](snapshots.md) writes to",
+            "snapshots",
+        ),
         values.path,
     )
     state_dir: Path = from_variable(
@@ -127,7 +147,7 @@ class Settings:
             "fabric_state_dir",
             "observation",
             "path",
-            "Where the journals and backups of stateless nodes are kept",
+            "The controller's folder for the journals and backups of stateless nodes",
             "fabric-state",
         ),
         values.path,
@@ -137,7 +157,7 @@ class Settings:
             "fabric_cache_dir",
             "staging",
             "path",
-            "Where downloaded and unpacked [images](firmware-images.md) are kept",
+            "The controller's folder for downloaded and unpacked [images](firmware-images.md)",
             unset="`rdma-fabric` in `$XDG_CACHE_HOME` or `~/.cache`",
         )
     )
@@ -146,7 +166,8 @@ class Settings:
             "fabric_keep_on",
             "observation",
             "raw",
-            "A host that [keeps reports and state](pipelines.md) for a controller that loses its files",
+            "A host that [stores the reports and the state](pipelines.md#keeping-files-on-a-host), if the controller "
+            "loses its files after each job",
         ),
         read_state_host,
     )
@@ -155,12 +176,18 @@ class Settings:
             "fabric_plan",
             "staging",
             "path",
-            "A reviewed `report.json`. A host is refused if it has a step that the report lacks",
+            "A `report.json` that you have reviewed. A host is refused if it needs a step that this report lacks",
         ),
         values.path,
     )
     serial: tuple[Share, ...] = from_variable(
-        Variable("fabric_serial", "rollout", "list", "The shares of the [waves](rollouts.md#waves)", [1, "10%", "25%"]),
+        Variable(
+            "fabric_serial",
+            "rollout",
+            "list",
+            "The sizes of the [waves](rollouts.md#waves), as counts or percentages",
+            [1, "10%", "25%"],
+        ),
         rollout_values.wave_sizes,
     )
     window: Share | None = from_variable(
@@ -168,8 +195,8 @@ class Settings:
             "fabric_window",
             "rollout",
             "str",
-            "The share of the fleet that is in progress at any time after the canaries, [in place of waves]"
-            "(rollouts.md#a-sliding-window)",
+            "How many hosts (a count or a percentage) are in progress at once after the canaries, [in place of "
+            "waves](rollouts.md#a-sliding-window)",
         ),
         rollout_values.window,
     )
@@ -178,13 +205,19 @@ class Settings:
             "fabric_stage_unproven",
             "rollout",
             "bool",
-            "Go past the canary with an image that no card of the fleet runs yet",
+            "Burn an image on further hosts before any card of the fleet runs it",
             False,
         ),
         values.boolean,
     )
     max_failures: Share = from_variable(
-        Variable("fabric_max_failures", "rollout", "str", "The share of failed hosts beyond which no host begins", 0),
+        Variable(
+            "fabric_max_failures",
+            "rollout",
+            "str",
+            "How many hosts (a count or a percentage) may fail. If more fail, the rollout starts no further host",
+            0,
+        ),
         values.share,
     )
     group_limits: dict[str, int] = from_variable(
@@ -192,7 +225,7 @@ class Settings:
             "fabric_group_limits",
             "rollout",
             "dict",
-            "The most hosts of each matching group that are out of service at once",
+            "For each pattern of inventory groups, how many hosts of one group may be out of service at once",
             {},
         ),
         rollout_values.group_limits,
@@ -202,7 +235,7 @@ class Settings:
             "fabric_exclusive_groups",
             "rollout",
             "list",
-            "Groups of which only one at a time has hosts out of service",
+            "Inventory groups that take turns: only one group at a time may have hosts out of service",
             [],
             layered=True,
         ),
@@ -210,17 +243,30 @@ class Settings:
     )
     max_out_of_service: Share | None = from_variable(
         Variable(
-            "fabric_max_out_of_service", "rollout", "str", "The share of the fleet that may be out of service at once"
+            "fabric_max_out_of_service",
+            "rollout",
+            "str",
+            "How many hosts (a count or a percentage) may be out of service at once",
         ),
         values.share,
     )
     deadline: float | None = from_variable(
         Variable(
-            "fabric_deadline", "staging", "str", 'No host is begun after it: `"06:00"`, `"2027-01-15 06:00"` or `4h`'
+            "fabric_deadline",
+            "staging",
+            "str",
+            'The rollout starts no host after this time: `"06:00"`, `"2027-01-15 06:00"` or `4h`',
         )
     )
     take_over: bool = from_variable(
-        Variable("fabric_take_over", "staging", "bool", "Work on hosts that another run has claimed", False),
+        Variable(
+            "fabric_take_over",
+            "staging",
+            "bool",
+            "Take over the hosts that another run has claimed. Set it only if [that run is "
+            "dead](recovery.md#another-run-has-the-host)",
+            False,
+        ),
         values.boolean,
     )
 

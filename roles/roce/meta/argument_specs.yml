@@ -23,7 +23,8 @@ argument_specs:
         elements: raw
       fabric_matrix:
         description:
-          - 'The site''s own matrix rows: a list, or YAML or CSV files. See C(docs/policy.md).'
+          - Your own matrix rows, or YAML or CSV files of them. A row says which firmware goes
+            with a driver. See C(docs/policy.md).
           - A list, or one entry alone. Variables named C(fabric_matrix__SUFFIX) add to it.
         type: raw
       fabric_exclude:
@@ -34,33 +35,33 @@ argument_specs:
         type: raw
       fabric_rules:
         description:
-          - The site's own rules. Like the built-in ones, they apply to hosts with an RDMA device.
-            See C(docs/extending.md).
+          - Your own rules. They apply to hosts with an RDMA device. See C(docs/extending.md).
           - A list, or one entry alone. Variables named C(fabric_rules__SUFFIX) add to it.
         type: raw
       fabric_waivers:
         description:
-          - Findings that do not count. See C(docs/policy.md).
+          - Findings that you accept, so that they do not fail the host. See C(docs/policy.md).
           - A list, or one entry alone. Variables named C(fabric_waivers__SUFFIX) add to it.
         type: raw
       fabric_severity:
         description:
-          - Another severity for a rule.
+          - Rule names, each with the severity that its findings should have.
         type: dict
       fabric_peers:
         description:
-          - With which like hosts a host is compared, and in what. See C(docs/peers.md).
+          - Which similar hosts this host is compared with, and which values are compared. See
+            C(docs/peers.md).
         type: dict
       fabric_gather:
         description:
-          - 'Slow facts to report although no policy needs them: C(security), C(nvconfig), C(part_number),
-            C(reporters), C(usage), C(link), C(roce), C(pcie). See C(docs/facts.md).'
+          - 'Further facts to gather and report, which take longer: C(security), C(nvconfig),
+            C(part_number), C(reporters), C(usage), C(link), C(roce), C(pcie). See C(docs/facts.md).'
           - A list, or one entry alone. Variables named C(fabric_gather__SUFFIX) add to it.
         type: list
         elements: raw
       fabric_tool_timeout:
         description:
-          - Seconds that one query may take.
+          - How many seconds one query by a tool may take.
           - By default C(30).
         type: float
       fabric_stateless:
@@ -82,48 +83,53 @@ argument_specs:
         type: raw
       fabric_forget_failures:
         description:
-          - Accept a host that an earlier run has held.
+          - Accept a held host as it is, and try a failed activation again. Set it for one run.
+            See C(docs/recovery.md).
           - By default C(false).
         type: bool
       fabric_fail_on_blocked:
         description:
-          - In your own play, fail a host with a blocked step, or that is put off. See C(docs/pipelines.md).
+          - In your own play, fail a host that has a blocked step or is deferred. See C(docs/pipelines.md).
           - By default C(false).
         type: bool
       fabric_snapshot:
         description:
-          - A recording to audit. No connection is made. See C(docs/snapshots.md).
+          - A snapshot or sos report to audit. The host itself is not contacted. See C(docs/snapshots.md).
         type: path
       fabric_knowledge:
         description:
-          - Files or folders with newer or further knowledge. See C(docs/knowledge.md).
+          - Files or folders with a newer matrix, bulletins or other knowledge. See C(docs/knowledge.md).
           - A list, or one entry alone. Variables named C(fabric_knowledge__SUFFIX) add to it.
         type: list
         elements: raw
       fabric_state_dir:
         description:
-          - Where the journals and backups of stateless nodes are kept.
+          - The controller's folder for the journals and backups of stateless nodes.
           - By default C(fabric-state).
         type: path
       fabric_cache_dir:
         description:
-          - Where downloaded and unpacked images are kept. See C(docs/firmware-images.md).
+          - The controller's folder for downloaded and unpacked images. See C(docs/firmware-images.md).
           - By default C(rdma-fabric) in C($XDG_CACHE_HOME) or C(~/.cache).
         type: path
       fabric_keep_on:
         description:
-          - A host that keeps reports and state for a controller that loses its files. See C(docs/pipelines.md).
+          - A host that stores the reports and the state, if the controller loses its files
+            after each job. See C(docs/pipelines.md).
         type: raw
       fabric_plan:
         description:
-          - A reviewed C(report.json). A host is refused if it has a step that the report lacks.
+          - A C(report.json) that you have reviewed. A host is refused if it needs a step that
+            this report lacks.
         type: path
       fabric_deadline:
         description:
-          - 'No host is begun after it: C("06:00"), C("2027-01-15 06:00") or C(4h).'
+          - 'The rollout starts no host after this time: C("06:00"), C("2027-01-15 06:00") or
+            C(4h).'
         type: str
       fabric_take_over:
         description:
-          - Work on hosts that another run has claimed.
+          - Take over the hosts that another run has claimed. Set it only if that run is dead.
+            See C(docs/recovery.md).
           - By default C(false).
         type: bool

@@ -13,22 +13,22 @@ argument_specs:
     options:
       fabric_driver:
         description:
-          - The driver stack and version. See C(docs/drivers.md).
+          - The driver stack and version that the host should run. See C(docs/drivers.md).
         type: dict
       fabric_firmware:
         description:
-          - The firmware that cards should run. Only cards that it selects are flashed. See
-            C(docs/policy.md).
+          - The firmware that cards should run. A card is flashed only if an entry picks it.
+            See C(docs/policy.md).
           - A list, or one entry alone. Variables named C(fabric_firmware__SUFFIX) add to it.
         type: raw
       fabric_nvconfig:
         description:
-          - Firmware settings, by selector. See C(docs/burning.md).
+          - The firmware settings that cards should have. See C(docs/burning.md).
           - A list, or one entry alone. Variables named C(fabric_nvconfig__SUFFIX) add to it.
         type: raw
       fabric_sriov:
         description:
-          - VFs and their identities, by selector. See C(docs/sriov.md).
+          - The VFs that PFs should have, with their MACs or GUIDs. See C(docs/sriov.md).
           - A list, or one entry alone. Variables named C(fabric_sriov__SUFFIX) add to it.
         type: raw
       fabric_iommu:
@@ -37,7 +37,7 @@ argument_specs:
         type: str
       fabric_kernel_args:
         description:
-          - Kernel arguments that are C(present) or C(absent). See C(docs/kernel-arguments.md).
+          - The kernel arguments that must be C(present) or C(absent). See C(docs/kernel-arguments.md).
         type: dict
       fabric_pcie:
         description:
@@ -56,11 +56,11 @@ argument_specs:
         type: raw
       fabric_link_limits:
         description:
-          - Other limits for error rates and modules. See C(docs/links.md).
+          - Your own limits for bit error rates and for the modules' sensors. See C(docs/links.md).
         type: dict
       fabric_health:
         description:
-          - The site's own thresholds of link health. See C(docs/health.md).
+          - Your own thresholds for error counters and the other health checks. See C(docs/health.md).
         type: dict
       fabric_vendors:
         description:
@@ -71,7 +71,8 @@ argument_specs:
         elements: raw
       fabric_matrix:
         description:
-          - 'The site''s own matrix rows: a list, or YAML or CSV files. See C(docs/policy.md).'
+          - Your own matrix rows, or YAML or CSV files of them. A row says which firmware goes
+            with a driver. See C(docs/policy.md).
           - A list, or one entry alone. Variables named C(fabric_matrix__SUFFIX) add to it.
         type: raw
       fabric_exclude:
@@ -82,33 +83,33 @@ argument_specs:
         type: raw
       fabric_rules:
         description:
-          - The site's own rules. Like the built-in ones, they apply to hosts with an RDMA device.
-            See C(docs/extending.md).
+          - Your own rules. They apply to hosts with an RDMA device. See C(docs/extending.md).
           - A list, or one entry alone. Variables named C(fabric_rules__SUFFIX) add to it.
         type: raw
       fabric_waivers:
         description:
-          - Findings that do not count. See C(docs/policy.md).
+          - Findings that you accept, so that they do not fail the host. See C(docs/policy.md).
           - A list, or one entry alone. Variables named C(fabric_waivers__SUFFIX) add to it.
         type: raw
       fabric_severity:
         description:
-          - Another severity for a rule.
+          - Rule names, each with the severity that its findings should have.
         type: dict
       fabric_peers:
         description:
-          - With which like hosts a host is compared, and in what. See C(docs/peers.md).
+          - Which similar hosts this host is compared with, and which values are compared. See
+            C(docs/peers.md).
         type: dict
       fabric_gather:
         description:
-          - 'Slow facts to report although no policy needs them: C(security), C(nvconfig), C(part_number),
-            C(reporters), C(usage), C(link), C(roce), C(pcie). See C(docs/facts.md).'
+          - 'Further facts to gather and report, which take longer: C(security), C(nvconfig),
+            C(part_number), C(reporters), C(usage), C(link), C(roce), C(pcie). See C(docs/facts.md).'
           - A list, or one entry alone. Variables named C(fabric_gather__SUFFIX) add to it.
         type: list
         elements: raw
       fabric_tool_timeout:
         description:
-          - Seconds that one query may take.
+          - How many seconds one query by a tool may take.
           - By default C(30).
         type: float
       fabric_stateless:
@@ -130,30 +131,31 @@ argument_specs:
         type: raw
       fabric_forget_failures:
         description:
-          - Accept a host that an earlier run has held.
+          - Accept a held host as it is, and try a failed activation again. Set it for one run.
+            See C(docs/recovery.md).
           - By default C(false).
         type: bool
       fabric_fail_on_blocked:
         description:
-          - In your own play, fail a host with a blocked step, or that is put off. See C(docs/pipelines.md).
+          - In your own play, fail a host that has a blocked step or is deferred. See C(docs/pipelines.md).
           - By default C(false).
         type: bool
       fabric_activate:
         description:
-          - 'What may interrupt a host: C(never), C(reset), C(reboot), or C(auto) for the lightest
-            that suffices.'
+          - 'How a run may activate changes: C(never), C(reset) of cards, C(reboot), or C(auto)
+            for the lightest way that is enough. See C(docs/rollouts.md).'
           - By default C(never).
         type: str
       fabric_reboot_consent:
         description:
-          - 'C(true), or the roles that may be rebooted: C(storage), C(guests), C(subnet-manager),
-            C(dpu).'
+          - Allows the restart of a host on which others depend. C(true), or any of C(storage),
+            C(guests), C(subnet-manager), C(dpu). See C(docs/rollouts.md).
           - By default C(false).
         type: list
         elements: raw
       fabric_traffic:
         description:
-          - How hosts prove that RDMA traffic flows. See C(docs/traffic.md).
+          - Turns on the traffic test in a rollout, and holds the test's settings. See C(docs/traffic.md).
         type: raw
       fabric_scheduler:
         description:
@@ -163,7 +165,7 @@ argument_specs:
         type: str
       fabric_scheduler_host:
         description:
-          - Where the scheduler's command runs.
+          - The host on which the scheduler's command runs.
           - By default the controller if it has the command, else the node.
         type: str
       fabric_scheduler_command:
@@ -174,20 +176,20 @@ argument_specs:
         elements: raw
       fabric_delete_emptydir_data:
         description:
-          - Also evict pods that have an C(emptyDir).
+          - On Kubernetes, also evict pods that have an C(emptyDir). Its data is lost.
           - By default C(false).
         type: bool
       fabric_before_tasks:
         description:
-          - A task file to run before the host's outage.
+          - A task file to run once the host is drained, before its changes are activated.
         type: path
       fabric_after_tasks:
         description:
-          - A task file to run once the host is verified.
+          - A task file to run once the host is verified, before it returns to service.
         type: path
       fabric_reboot_tasks:
         description:
-          - A task file in place of C(ansible.builtin.reboot).
+          - A task file that reboots the host, in place of C(ansible.builtin.reboot).
         type: path
       fabric_power_cycle_tasks:
         description:
@@ -200,54 +202,55 @@ argument_specs:
         type: str
       fabric_on_busy:
         description:
-          - 'What becomes of a node whose jobs outlast that: C(release) it, or C(keep-draining)
-            for a later run. See C(docs/rollouts.md).'
+          - What happens to a node whose jobs outlast C(fabric_drain_timeout). C(release) returns
+            it to service, and C(keep-draining) leaves it for a later run. See C(docs/rollouts.md).
           - By default C(release).
         type: str
       fabric_reboot_timeout:
         description:
-          - How long a host has to come back.
+          - How long a host has to come back from a restart.
           - By default C(1200).
         type: str
       fabric_settle_time:
         description:
-          - How long ports, VFs and mounts have to come back.
+          - How long ports, VFs and mounts have to come back after a reset or restart.
           - By default C(180).
         type: str
       fabric_snapshot:
         description:
-          - A recording to audit. No connection is made. See C(docs/snapshots.md).
+          - A snapshot or sos report to audit. The host itself is not contacted. See C(docs/snapshots.md).
         type: path
       fabric_scheduler_node:
         description:
           - The node's name in the scheduler.
-          - By default the inventory's name.
+          - By default the inventory name.
         type: str
       fabric_fail_on:
         description:
-          - 'What fails a host: C(error), C(warning) or C(never). Unknown and unreachable hosts
-            count as errors.'
+          - 'The lowest severity that fails a host: C(error), C(warning) or C(never). An unknown
+            or unreachable host counts as an error.'
           - By default C(error).
         type: str
       fabric_max_unreachable:
         description:
-          - The share of unreachable hosts that is tolerated. They are still reported.
+          - How many hosts (a count or a percentage) may be unreachable without failing the
+            run. They are still reported.
           - By default C(0).
         type: str
       fabric_knowledge:
         description:
-          - Files or folders with newer or further knowledge. See C(docs/knowledge.md).
+          - Files or folders with a newer matrix, bulletins or other knowledge. See C(docs/knowledge.md).
           - A list, or one entry alone. Variables named C(fabric_knowledge__SUFFIX) add to it.
         type: list
         elements: raw
       fabric_advisory:
         description:
-          - CVE IDs to answer for, card by card. See C(docs/advisories.md).
+          - CVE IDs. The report says which hosts and cards they affect. See C(docs/advisories.md).
         type: list
         elements: raw
       fabric_report_dir:
         description:
-          - Where reports are written. See C(docs/reports.md).
+          - The folder for the reports. See C(docs/reports.md).
           - By default C(fabric-report).
         type: path
       fabric_report_formats:
@@ -258,7 +261,7 @@ argument_specs:
         elements: raw
       fabric_keep_runs:
         description:
-          - How many runs that changed hosts keep their reports; 0 keeps all. See C(docs/reports.md).
+          - How many of the runs that changed hosts keep their reports. 0 keeps all. See C(docs/reports.md).
           - By default C(50).
         type: str
       fabric_previous_report:
@@ -268,64 +271,71 @@ argument_specs:
         type: path
       fabric_state_dir:
         description:
-          - Where the journals and backups of stateless nodes are kept.
+          - The controller's folder for the journals and backups of stateless nodes.
           - By default C(fabric-state).
         type: path
       fabric_cache_dir:
         description:
-          - Where downloaded and unpacked images are kept. See C(docs/firmware-images.md).
+          - The controller's folder for downloaded and unpacked images. See C(docs/firmware-images.md).
           - By default C(rdma-fabric) in C($XDG_CACHE_HOME) or C(~/.cache).
         type: path
       fabric_keep_on:
         description:
-          - A host that keeps reports and state for a controller that loses its files. See C(docs/pipelines.md).
+          - A host that stores the reports and the state, if the controller loses its files
+            after each job. See C(docs/pipelines.md).
         type: raw
       fabric_plan:
         description:
-          - A reviewed C(report.json). A host is refused if it has a step that the report lacks.
+          - A C(report.json) that you have reviewed. A host is refused if it needs a step that
+            this report lacks.
         type: path
       fabric_serial:
         description:
-          - The shares of the waves. See C(docs/rollouts.md).
+          - The sizes of the waves, as counts or percentages. See C(docs/rollouts.md).
           - By default C([1, "10%", "25%"]).
         type: list
         elements: raw
       fabric_window:
         description:
-          - The share of the fleet that is in progress at any time after the canaries, in place
-            of waves. See C(docs/rollouts.md).
+          - How many hosts (a count or a percentage) are in progress at once after the canaries,
+            in place of waves. See C(docs/rollouts.md).
         type: str
       fabric_stage_unproven:
         description:
-          - Go past the canary with an image that no card of the fleet runs yet.
+          - Burn an image on further hosts before any card of the fleet runs it.
           - By default C(false).
         type: bool
       fabric_max_failures:
         description:
-          - The share of failed hosts beyond which no host begins.
+          - How many hosts (a count or a percentage) may fail. If more fail, the rollout starts
+            no further host.
           - By default C(0).
         type: str
       fabric_group_limits:
         description:
-          - The most hosts of each matching group that are out of service at once.
+          - For each pattern of inventory groups, how many hosts of one group may be out of
+            service at once.
         type: dict
       fabric_exclusive_groups:
         description:
-          - Groups of which only one at a time has hosts out of service.
+          - 'Inventory groups that take turns: only one group at a time may have hosts out of
+            service.'
           - A list, or one entry alone. Variables named C(fabric_exclusive_groups__SUFFIX) add
             to it.
         type: list
         elements: raw
       fabric_max_out_of_service:
         description:
-          - The share of the fleet that may be out of service at once.
+          - How many hosts (a count or a percentage) may be out of service at once.
         type: str
       fabric_deadline:
         description:
-          - 'No host is begun after it: C("06:00"), C("2027-01-15 06:00") or C(4h).'
+          - 'The rollout starts no host after this time: C("06:00"), C("2027-01-15 06:00") or
+            C(4h).'
         type: str
       fabric_take_over:
         description:
-          - Work on hosts that another run has claimed.
+          - Take over the hosts that another run has claimed. Set it only if that run is dead.
+            See C(docs/recovery.md).
           - By default C(false).
         type: bool

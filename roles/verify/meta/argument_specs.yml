@@ -11,22 +11,22 @@ argument_specs:
     options:
       fabric_driver:
         description:
-          - The driver stack and version. See C(docs/drivers.md).
+          - The driver stack and version that the host should run. See C(docs/drivers.md).
         type: dict
       fabric_firmware:
         description:
-          - The firmware that cards should run. Only cards that it selects are flashed. See
-            C(docs/policy.md).
+          - The firmware that cards should run. A card is flashed only if an entry picks it.
+            See C(docs/policy.md).
           - A list, or one entry alone. Variables named C(fabric_firmware__SUFFIX) add to it.
         type: raw
       fabric_nvconfig:
         description:
-          - Firmware settings, by selector. See C(docs/burning.md).
+          - The firmware settings that cards should have. See C(docs/burning.md).
           - A list, or one entry alone. Variables named C(fabric_nvconfig__SUFFIX) add to it.
         type: raw
       fabric_sriov:
         description:
-          - VFs and their identities, by selector. See C(docs/sriov.md).
+          - The VFs that PFs should have, with their MACs or GUIDs. See C(docs/sriov.md).
           - A list, or one entry alone. Variables named C(fabric_sriov__SUFFIX) add to it.
         type: raw
       fabric_iommu:
@@ -35,7 +35,7 @@ argument_specs:
         type: str
       fabric_kernel_args:
         description:
-          - Kernel arguments that are C(present) or C(absent). See C(docs/kernel-arguments.md).
+          - The kernel arguments that must be C(present) or C(absent). See C(docs/kernel-arguments.md).
         type: dict
       fabric_pcie:
         description:
@@ -54,11 +54,11 @@ argument_specs:
         type: raw
       fabric_link_limits:
         description:
-          - Other limits for error rates and modules. See C(docs/links.md).
+          - Your own limits for bit error rates and for the modules' sensors. See C(docs/links.md).
         type: dict
       fabric_health:
         description:
-          - The site's own thresholds of link health. See C(docs/health.md).
+          - Your own thresholds for error counters and the other health checks. See C(docs/health.md).
         type: dict
       fabric_vendors:
         description:
@@ -69,7 +69,8 @@ argument_specs:
         elements: raw
       fabric_matrix:
         description:
-          - 'The site''s own matrix rows: a list, or YAML or CSV files. See C(docs/policy.md).'
+          - Your own matrix rows, or YAML or CSV files of them. A row says which firmware goes
+            with a driver. See C(docs/policy.md).
           - A list, or one entry alone. Variables named C(fabric_matrix__SUFFIX) add to it.
         type: raw
       fabric_exclude:
@@ -80,33 +81,33 @@ argument_specs:
         type: raw
       fabric_rules:
         description:
-          - The site's own rules. Like the built-in ones, they apply to hosts with an RDMA device.
-            See C(docs/extending.md).
+          - Your own rules. They apply to hosts with an RDMA device. See C(docs/extending.md).
           - A list, or one entry alone. Variables named C(fabric_rules__SUFFIX) add to it.
         type: raw
       fabric_waivers:
         description:
-          - Findings that do not count. See C(docs/policy.md).
+          - Findings that you accept, so that they do not fail the host. See C(docs/policy.md).
           - A list, or one entry alone. Variables named C(fabric_waivers__SUFFIX) add to it.
         type: raw
       fabric_severity:
         description:
-          - Another severity for a rule.
+          - Rule names, each with the severity that its findings should have.
         type: dict
       fabric_peers:
         description:
-          - With which like hosts a host is compared, and in what. See C(docs/peers.md).
+          - Which similar hosts this host is compared with, and which values are compared. See
+            C(docs/peers.md).
         type: dict
       fabric_gather:
         description:
-          - 'Slow facts to report although no policy needs them: C(security), C(nvconfig), C(part_number),
-            C(reporters), C(usage), C(link), C(roce), C(pcie). See C(docs/facts.md).'
+          - 'Further facts to gather and report, which take longer: C(security), C(nvconfig),
+            C(part_number), C(reporters), C(usage), C(link), C(roce), C(pcie). See C(docs/facts.md).'
           - A list, or one entry alone. Variables named C(fabric_gather__SUFFIX) add to it.
         type: list
         elements: raw
       fabric_tool_timeout:
         description:
-          - Seconds that one query may take.
+          - How many seconds one query by a tool may take.
           - By default C(30).
         type: float
       fabric_stateless:
@@ -116,37 +117,38 @@ argument_specs:
         type: bool
       fabric_traffic:
         description:
-          - How hosts prove that RDMA traffic flows. See C(docs/traffic.md).
+          - Turns on the traffic test in a rollout, and holds the test's settings. See C(docs/traffic.md).
         type: raw
       fabric_snapshot:
         description:
-          - A recording to audit. No connection is made. See C(docs/snapshots.md).
+          - A snapshot or sos report to audit. The host itself is not contacted. See C(docs/snapshots.md).
         type: path
       fabric_fail_on:
         description:
-          - 'What fails a host: C(error), C(warning) or C(never). Unknown and unreachable hosts
-            count as errors.'
+          - 'The lowest severity that fails a host: C(error), C(warning) or C(never). An unknown
+            or unreachable host counts as an error.'
           - By default C(error).
         type: str
       fabric_max_unreachable:
         description:
-          - The share of unreachable hosts that is tolerated. They are still reported.
+          - How many hosts (a count or a percentage) may be unreachable without failing the
+            run. They are still reported.
           - By default C(0).
         type: str
       fabric_knowledge:
         description:
-          - Files or folders with newer or further knowledge. See C(docs/knowledge.md).
+          - Files or folders with a newer matrix, bulletins or other knowledge. See C(docs/knowledge.md).
           - A list, or one entry alone. Variables named C(fabric_knowledge__SUFFIX) add to it.
         type: list
         elements: raw
       fabric_advisory:
         description:
-          - CVE IDs to answer for, card by card. See C(docs/advisories.md).
+          - CVE IDs. The report says which hosts and cards they affect. See C(docs/advisories.md).
         type: list
         elements: raw
       fabric_report_dir:
         description:
-          - Where reports are written. See C(docs/reports.md).
+          - The folder for the reports. See C(docs/reports.md).
           - By default C(fabric-report).
         type: path
       fabric_report_formats:
@@ -157,7 +159,7 @@ argument_specs:
         elements: raw
       fabric_keep_runs:
         description:
-          - How many runs that changed hosts keep their reports; 0 keeps all. See C(docs/reports.md).
+          - How many of the runs that changed hosts keep their reports. 0 keeps all. See C(docs/reports.md).
           - By default C(50).
         type: str
       fabric_previous_report:
@@ -167,10 +169,11 @@ argument_specs:
         type: path
       fabric_state_dir:
         description:
-          - Where the journals and backups of stateless nodes are kept.
+          - The controller's folder for the journals and backups of stateless nodes.
           - By default C(fabric-state).
         type: path
       fabric_keep_on:
         description:
-          - A host that keeps reports and state for a controller that loses its files. See C(docs/pipelines.md).
+          - A host that stores the reports and the state, if the controller loses its files
+            after each job. See C(docs/pipelines.md).
         type: raw

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from ....module_utils.model.words import Stack
 
 
-VARIABLE = policy_value("fabric_driver", "dict", "The [driver](drivers.md) stack and version")
+VARIABLE = policy_value("fabric_driver", "dict", "The [driver](drivers.md) stack and version that the host should run")
 _WANTED = ("stack", "version", "minimum")
 _SOURCES = ("repository", "archive")
 _KEYS = (*_WANTED, *_SOURCES, "profile", "module_packages", "next_image", "tools")

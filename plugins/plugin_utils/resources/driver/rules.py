@@ -7,18 +7,18 @@ DRIVER_POLICY = Rule(
     "error",
     "driver",
     "fabric_driver",
-    "The loaded driver is not the site's.",
+    "The loaded driver does not meet `fabric_driver`.",
     rests_on=("modules", "driver"),
 )
 DRIVER_NOT_LOADED = Rule(
-    "driver-not-loaded", "error", "activation", "facts", "The installed driver is not the loaded one."
+    "driver-not-loaded", "error", "activation", "facts", "The driver on disk differs from the loaded driver."
 )
 DRIVER_LOST_AT_REBOOT = Rule(
     "driver-lost-at-reboot",
     "warning",
     "driver",
     "facts",
-    "The kernel that will boot has no vendor modules, or Secure Boot will refuse them.",
+    "The kernel of the next boot lacks the vendor's modules, or Secure Boot will refuse them.",
     rests_on=("boot",),
     bars_reboot=True,
 )
@@ -27,5 +27,5 @@ DRIVER_END_OF_SUPPORT = Rule(
     "warning",
     "driver",
     "releases",
-    "The vendor's term for the loaded driver's line has run out. Info if the date is derived from a stated term.",
+    "The vendor's support for the loaded driver has ended. Info if the vendor states only a term, and no date.",
 )

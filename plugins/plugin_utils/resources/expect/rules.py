@@ -7,7 +7,7 @@ ADAPTER_COUNT = Rule(
     "error",
     "hardware",
     "fabric_expect",
-    "A host has more or fewer cards than expected.",
+    "A host has more or fewer cards than `fabric_expect` says.",
     rests_on=("pci",),
 )
 PORTS_NOT_COUNTED = Rule(
@@ -15,7 +15,10 @@ PORTS_NOT_COUNTED = Rule(
     "error",
     "none-known",
     "fabric_expect",
-    "A host lacks active ports, and has some on cards that are not judged. A waiver of port-down covers it.",
+    "A host has too few active ports, and has more on cards that are not judged. A waiver of `port-down` covers this "
+    "too.",
     rests_on=("pci", "rdma"),
 )
-PORT_SLOW = Rule("port-slow", "error", "hardware", "fabric_expect", "An active port is slower than expected.")
+PORT_SLOW = Rule(
+    "port-slow", "error", "hardware", "fabric_expect", "An active port is slower than `fabric_expect` says."
+)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 VARIABLE = policy_list(
     "fabric_firmware",
-    "The [firmware](policy.md#firmware-and-driver) that cards should run. Only cards that it selects are flashed",
+    "The [firmware](policy.md#firmware-and-driver) that cards should run. A card is flashed only if an entry picks it",
     ("fw", "fw_version", "min_firmware", "minimum_firmware"),
 )
 

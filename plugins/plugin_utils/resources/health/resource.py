@@ -20,7 +20,11 @@ if TYPE_CHECKING:
     from ...model.variables import Variables
     from .limits import Limits
 
-VARIABLE = policy_value("fabric_health", "dict", "The site's own [thresholds](health.md#thresholds) of link health")
+VARIABLE = policy_value(
+    "fabric_health",
+    "dict",
+    "Your own [thresholds](health.md#thresholds) for error counters and the other health checks",
+)
 PCIE_SIGNATURES = (
     r"mlx5_core.*PCI slot is unavailable",
     r"mlx[45]_pci_err_detected",

@@ -19,7 +19,7 @@ IOMMU = policy_value(
 KERNEL_ARGS = policy_value(
     "fabric_kernel_args",
     "dict",
-    "Kernel [arguments](kernel-arguments.md) that are `present` or `absent`",
+    "The kernel [arguments](kernel-arguments.md) that must be `present` or `absent`",
     ("kernel_arguments", "kernel_params", "kernel_parameters"),
 )
 _EXAMPLE = "{present: [pci=realloc], absent: [iommu.strict]}"

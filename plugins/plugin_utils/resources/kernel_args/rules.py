@@ -2,11 +2,13 @@
 
 from ...model.findings import Rule
 
-IOMMU_POLICY = Rule("iommu-policy", "error", "boot-args", "fabric_iommu", "The IOMMU mode in effect is not the site's.")
+IOMMU_POLICY = Rule(
+    "iommu-policy", "error", "boot-args", "fabric_iommu", "The running IOMMU mode differs from `fabric_iommu`."
+)
 KERNEL_ARGS_POLICY = Rule(
     "kernel-args-policy",
     "error",
     "boot-args",
     "fabric_kernel_args",
-    "The running kernel's arguments are not the site's.",
+    "The running kernel's arguments do not meet `fabric_kernel_args`.",
 )

@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 from ...model.variables import policy_value
 from ...parsing.entries import BadValue, Entry, shown
 
-VARIABLE = policy_value("fabric_link_limits", "dict", "Other [limits](links.md#limits) for error rates and modules")
+VARIABLE = policy_value(
+    "fabric_link_limits", "dict", "Your own [limits](links.md#limits) for bit error rates and for the modules' sensors"
+)
 
 
 class LinkLimits(NamedTuple):

@@ -7,12 +7,13 @@ LINK_QUALITY = Rule(
     "warning",
     "hardware",
     "facts",
-    "A link's bit error rate is over its limit, or the firmware finds fault with the link.",
+    "A link's bit error rate is over its limit, or the firmware reports a fault of the link.",
 )
 MODULE_ALARM = Rule(
     "module-alarm",
     "warning",
     "hardware",
     "facts",
-    "A module's heat, voltage, laser current or light is outside its own limits, or the firmware refuses the module.",
+    "A transceiver's temperature, voltage, laser current or light level is outside its limits, or the firmware "
+    "refuses the transceiver.",
 )

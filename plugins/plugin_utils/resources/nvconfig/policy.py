@@ -14,7 +14,7 @@ from ...parsing import values
 from ...parsing.entries import BadValue, Entry, at, shown
 from ...parsing.selectors import read_selector, vendor_named
 
-VARIABLE = policy_list("fabric_nvconfig", "Firmware [settings](burning.md), by selector")
+VARIABLE = policy_list("fabric_nvconfig", "The firmware [settings](burning.md#settings) that cards should have")
 
 
 def entries(policy: Policy) -> tuple[NvconfigEntry, ...]:

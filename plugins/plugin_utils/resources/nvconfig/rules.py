@@ -3,5 +3,9 @@
 from ...model.findings import Rule
 
 NVCONFIG_POLICY = Rule(
-    "nvconfig-policy", "error", "nvconfig", "fabric_nvconfig", "A firmware setting in effect is not the site's."
+    "nvconfig-policy",
+    "error",
+    "nvconfig",
+    "fabric_nvconfig",
+    "A current firmware setting differs from `fabric_nvconfig`.",
 )

@@ -7,5 +7,5 @@ PCIE_POLICY = Rule(
     "error",
     "host-settings",
     "fabric_pcie",
-    "A card's read request size, or ACS redirection between it and a GPU, is not as the site wants it.",
+    "A card's read request size or ACS redirection differs from `fabric_pcie`.",
 )

@@ -7,5 +7,5 @@ ROCE_POLICY = Rule(
     "error",
     "host-settings",
     "fabric_roce",
-    "A port's PFC, DSCP map or ToS is not as the site wants it.",
+    "A port's PFC, DSCP map or ToS differs from `fabric_roce`.",
 )

@@ -17,7 +17,7 @@ from ...parsing import values
 from ...parsing.entries import BadValue, Entry
 from ...parsing.selectors import Selective, read_selector
 
-VARIABLE = policy_list("fabric_sriov", "[VFs](sriov.md) and their identities, by selector")
+VARIABLE = policy_list("fabric_sriov", "The [VFs](sriov.md) that PFs should have, with their MACs or GUIDs")
 _EXAMPLE = '{device: "0000:af:00.0", vfs: 4, identity: auto}'
 _RANGE_EXAMPLE = '{first: "02:10:00:00:00:00", host: 17}'
 

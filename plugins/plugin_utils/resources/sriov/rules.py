@@ -7,6 +7,6 @@ SRIOV_POLICY = Rule(
     "error",
     "vf-identity",
     "fabric_sriov",
-    "A PF's VFs are not as the site wants them.",
+    "A PF's VFs differ from `fabric_sriov`.",
     rests_on=("pci", "network", "vfs"),
 )
