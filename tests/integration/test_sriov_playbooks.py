@@ -105,7 +105,7 @@ def test_the_role_alone(tmp_path):
         fleet.host_vars["twin"]["fabric_sriov"] = [{"device": PF, "vfs": 1, "identity": [taken]}]
 
         result = fleet.play(play, "--check", "--diff")
-        assert result.status == 0 and "+restored at boot; VF 0 mac" in result.output, result.output
+        assert result.status == 0 and "+restored at boot\n+VF 0 mac" in result.output, result.output
         assert [node.changes() for node in fleet] == [[], [], []]
 
         result = fleet.play(play)

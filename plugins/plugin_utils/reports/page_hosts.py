@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Final
 
 from ...module_utils.tools import mstconfig
 from ..model.step_text import format_step
+from . import step_detail
 from .cards import Card, by_device, components, dpu_state, format_driver
 from .document import observed
 from .folding import as_done, label
@@ -146,7 +147,7 @@ def _steps(host: HostEntry) -> Iterator[Row]:
                 "blocked" if step["blocked"] else state,
                 step["device"],
                 text,
-                about_step(step),
+                f"{about_step(step)} {step_detail.text(step)}".strip(),
                 step["action"],
                 step["to"],
             )

@@ -42,7 +42,10 @@ def test_the_detail_has_every_vf_although_the_text_of_1_0_0_is_shortened():
     assert step["to"].endswith("VF 5 vlan 106; 2 more")
     after = ["8 VFs", "restored at boot", *(f"VF {index} vlan {101 + index}" for index in range(8))]
     assert step_detail.sides(step) == (["0 VFs", "not restored at boot"], after)
-    assert step_detail.text(step).endswith("VF 7 vlan 108.")
+    report = builders.report({"hv1": facts(adapter())})
+    report["hosts"]["hv1"]["plan"] = [step]
+    assert "VF 6 vlan 107; VF 7 vlan 108." in fleets.rendered(report, "html")
+    assert "vlan 101" not in " ".join(screen(report))
 
 
 @pytest.mark.parametrize(
