@@ -22,8 +22,8 @@ NOT_THE_VENDORS = ("site", "vendor-table-copy")
 RULES_PAGE = """\
 # Rules
 
-Every finding names one of these rules. The names never change. A host with an error is `noncompliant`, unless you waive the
-error. `fabric_waivers` accepts a finding, and `fabric_severity` changes a rule's severity: see
+Every finding names one of these rules. The names never change. A host with an error is `noncompliant`, unless you waive
+the error. `fabric_waivers` accepts a finding, and `fabric_severity` changes a rule's severity: see
 [policy](policy.md#waivers-and-severities). To add a rule, see [extending](extending.md).
 
 The cure is the kind of change that removes the finding. It is `firmware` only if a source shows that flashing helps. The
@@ -35,8 +35,8 @@ tables give the usual severity and cure. A single finding can have others.
 
 ## What could not be read
 
-Each of these makes a host `unknown` or `unreachable`. If the host also has an error, it is `noncompliant`. You cannot waive
-these rules or change their severity.
+Each of these makes a host `unknown` or `unreachable`. If the host also has an error, it is `noncompliant`. You cannot
+waive these rules or change their severity.
 
 {unknowns}
 
@@ -62,14 +62,14 @@ written as branch.build: `35.8002` is the fix for `16.35.x`. A family that is no
 MATRIX_PAGE = """\
 # The compatibility matrix
 
-The matrix says which firmware goes with which vendor driver, as of {date}. It holds only what a public source states. To add rows, see
-[extending](extending.md); to query it in a play, see [filters](filters.md).
+The matrix says which firmware goes with which vendor driver, as of {date}. It holds only what a public source states.
+To add rows, see [extending](extending.md). To query it in a play, see [filters](filters.md).
 
 ## How it is read
 
 The audit compares each card's running firmware with the rows for the loaded driver. Your rows in `fabric_matrix` win over
-these. Only some kinds of evidence are strong enough for an error. [The table of evidence](#how-much-is-first-hand) says
-that they bind.
+the built-in rows. Evidence *binds* if it is strong enough for an error.
+[The table of evidence](#how-much-is-first-hand) says which kinds bind.
 
 | Case | `firmware-driver-mismatch` |
 |---|---|
