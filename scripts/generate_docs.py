@@ -26,8 +26,8 @@ Every finding names one of these rules. The names never change. A host with an e
 the error. `fabric_waivers` accepts a finding, and `fabric_severity` changes a rule's severity: see
 [policy](policy.md#waivers-and-severities). To add a rule, see [extending](extending.md).
 
-The cure is the kind of change that removes the finding. It is `firmware` only if a source shows that flashing helps. The
-tables give the usual severity and cure. A single finding can have others.
+The cure is the kind of change that removes the finding. It is `firmware` only if a source shows that flashing helps.
+The tables give the usual severity and cure. A single finding can have others.
 
 ## Checks
 
@@ -67,8 +67,8 @@ To add rows, see [extending](extending.md). To query it in a play, see [filters]
 
 ## How it is read
 
-The audit compares each card's running firmware with the rows for the loaded driver. Your rows in `fabric_matrix` win over
-the built-in rows. Evidence *binds* if it is strong enough for an error.
+The audit compares each card's running firmware with the rows for the loaded driver. Your rows in `fabric_matrix` win
+over the built-in rows. Evidence *binds* if it is strong enough for an error.
 [The table of evidence](#how-much-is-first-hand) says which kinds bind.
 
 | Case | `firmware-driver-mismatch` |
@@ -79,7 +79,7 @@ the built-in rows. Evidence *binds* if it is strong enough for an error.
 | A later branch | Warning; never a reason to downgrade |
 | Any of these on a server maker's card, unless the row is yours | Info |
 | The inbox driver, which has no pairing | None |
-| The family has no row, but a family with the same firmware branches has a row for that driver line | Inferred from that row |
+| No row for the family, but a row on that driver line for a family with the same branches | Inferred from that row |
 | Any other vendor driver with no row for the family | None, but `driver-not-in-matrix` makes the host `unknown` |
 
 Nothing is inferred for a family that the vendor had left on an older branch, or for a family that may be newer than the

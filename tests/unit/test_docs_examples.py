@@ -151,6 +151,12 @@ def test_the_commands_name_targets_playbooks_and_variables_that_exist(page):
     assert set(map(base_name, re.findall(r"\b(fabric_\w+)(?:=|\":)", commands))) <= validation.NAMES
 
 
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
+def test_a_setting_within_a_sentence_is_valid(page):
+    for setting in re.findall(r"`(fabric_\w+: [^`]+)`", FENCE.sub("", page.read_text())):
+        check_variables(yaml.safe_load(setting))
+
+
 def anchors(page):
     headings = re.findall(r"^#+ (.*)", FENCE.sub("", page.read_text()), re.MULTILINE)
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}

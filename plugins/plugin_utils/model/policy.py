@@ -36,7 +36,7 @@ Wanted = TypeVar("Wanted")
 Consent = Literal["never", "reset", "reboot", "auto"]
 SCHEDULERS = ("none", *registry.SCHEDULERS, "external")
 KEEP_DRAINING = "keep-draining"
-GATHERABLE = ("security", "nvconfig", "part_number", "reporters", "usage", "link", "roce", "pcie")
+GATHERABLE = ("security", "nvconfig", "part_number", "reporters", "usage", "link", "roce", "pcie", "bluefield_mode")
 
 
 DEFAULT_VENDORS = (DEFAULT_VENDOR,)
@@ -126,11 +126,7 @@ class Policy:
     )
     tool_timeout: float = from_variable(
         Variable(
-            "fabric_tool_timeout",
-            "observation",
-            "float",
-            "How many seconds one query by a tool may take",
-            int(DEFAULT_TIME_LIMIT),
+            "fabric_tool_timeout", "observation", "float", "Seconds that one query may take", int(DEFAULT_TIME_LIMIT)
         ),
         values.positive,
     )
@@ -279,30 +275,15 @@ class Policy:
         values.boolean,
     )
     before_tasks: Path | None = from_variable(
-        Variable(
-            "fabric_before_tasks",
-            "rollout",
-            "path",
-            "A task file to run once the host is drained, before its changes are activated",
-        ),
+        Variable("fabric_before_tasks", "rollout", "path", "A task file to run on the drained host, before the outage"),
         values.path,
     )
     after_tasks: Path | None = from_variable(
-        Variable(
-            "fabric_after_tasks",
-            "rollout",
-            "path",
-            "A task file to run once the host is verified, before it returns to service",
-        ),
+        Variable("fabric_after_tasks", "rollout", "path", "A task file to run on the verified host, before its return"),
         values.path,
     )
     reboot_tasks: Path | None = from_variable(
-        Variable(
-            "fabric_reboot_tasks",
-            "rollout",
-            "path",
-            "A task file that reboots the host, in place of `ansible.builtin.reboot`",
-        ),
+        Variable("fabric_reboot_tasks", "rollout", "path", "A task file that replaces `ansible.builtin.reboot`"),
         values.path,
     )
     power_cycle_tasks: Path | None = from_variable(

@@ -103,13 +103,14 @@ argument_specs:
       fabric_gather:
         description:
           - 'Further facts to gather and report, which take longer: C(security), C(nvconfig),
-            C(part_number), C(reporters), C(usage), C(link), C(roce), C(pcie). See C(docs/facts.md).'
+            C(part_number), C(reporters), C(usage), C(link), C(roce), C(pcie), C(bluefield_mode).
+            See C(docs/facts.md).'
           - A list, or one entry alone. Variables named C(fabric_gather__SUFFIX) add to it.
         type: list
         elements: raw
       fabric_tool_timeout:
         description:
-          - How many seconds one query by a tool may take.
+          - Seconds that one query may take.
           - By default C(30).
         type: float
       fabric_stateless:
@@ -181,15 +182,15 @@ argument_specs:
         type: bool
       fabric_before_tasks:
         description:
-          - A task file to run once the host is drained, before its changes are activated.
+          - A task file to run on the drained host, before the outage.
         type: path
       fabric_after_tasks:
         description:
-          - A task file to run once the host is verified, before it returns to service.
+          - A task file to run on the verified host, before its return.
         type: path
       fabric_reboot_tasks:
         description:
-          - A task file that reboots the host, in place of C(ansible.builtin.reboot).
+          - A task file that replaces C(ansible.builtin.reboot).
         type: path
       fabric_power_cycle_tasks:
         description:

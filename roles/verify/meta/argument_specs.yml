@@ -101,13 +101,14 @@ argument_specs:
       fabric_gather:
         description:
           - 'Further facts to gather and report, which take longer: C(security), C(nvconfig),
-            C(part_number), C(reporters), C(usage), C(link), C(roce), C(pcie). See C(docs/facts.md).'
+            C(part_number), C(reporters), C(usage), C(link), C(roce), C(pcie), C(bluefield_mode).
+            See C(docs/facts.md).'
           - A list, or one entry alone. Variables named C(fabric_gather__SUFFIX) add to it.
         type: list
         elements: raw
       fabric_tool_timeout:
         description:
-          - How many seconds one query by a tool may take.
+          - Seconds that one query may take.
           - By default C(30).
         type: float
       fabric_stateless:
