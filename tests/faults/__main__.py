@@ -12,6 +12,8 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from . import MODES
+from .devlink import DevlinkTrial
+from .fake.devlink import FakeDevlinkTrial
 from .fake.power import FakePowerTrial
 from .fake.trial import FakeTrial
 from .power import PowerTrial
@@ -31,7 +33,7 @@ def attempt(trial):
 
 
 def on_fake_hosts(seed):
-    trial, began = (FakePowerTrial if seed % 5 == 4 else FakeTrial)(seed), time.process_time()
+    trial, began = {3: FakeDevlinkTrial, 4: FakePowerTrial}.get(seed % 5, FakeTrial)(seed), time.process_time()
     is_kept = attempt(trial)
     twice = any(len(strikes) > 1 for strikes in trial.struck)
     strikes, seconds = sum(map(len, trial.struck)), time.process_time() - began
@@ -48,7 +50,9 @@ def end_to_end(trial):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m tests.faults", description=__doc__)
     parser.add_argument("--fake-runs", type=int, default=10_000, help="the trials on fake hosts")
-    parser.add_argument("--runs", type=int, default=200, help="the trials end to end; a tenth more have power cycles")
+    parser.add_argument(
+        "--runs", type=int, default=200, help="the trials end to end; a tenth more each have power cycles and devlink"
+    )
     parser.add_argument("--seed", type=int, default=0, help="the first seed")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     options = parser.parse_args()
@@ -61,7 +65,9 @@ if __name__ == "__main__":
             print(f"  {fake['strikes']} strikes fell, and {fake['twice']} trials had two in one run")
             print(f"  A trial took {fake['seconds'] / len(seeds) * 1000:.0f} ms of CPU time", flush=True)
         trials = [Trial(options.seed + number) for number in range(options.runs)]
-        trials += [PowerTrial(options.seed + number) for number in range(options.runs // 10)]
+        trials += [
+            kind(options.seed + number) for kind in (PowerTrial, DevlinkTrial) for number in range(options.runs // 10)
+        ]
         results = list(pool.map(end_to_end, trials))
     print(f"{sum(results)} of {len(results)} trials end to end kept every promise")
     sys.exit(not all(results) or fake["kept"] < len(seeds))

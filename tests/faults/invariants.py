@@ -3,8 +3,10 @@
 import time
 
 from tests.integration.clusters import BOARDS, burnt
+from tests.integration.vendor_racks import VERSIONS
 
 FOREIGN_REASON = "bad DIMM"
+_VERSIONS = {family: board[2:] for family, board in BOARDS.items()} | VERSIONS
 
 
 def _is_up(state):
@@ -16,7 +18,7 @@ def _is_sound(state):
 
 
 def _is_current(state):
-    return all(card.firmware == BOARDS[card.family][3] for card in state.cards)
+    return all(card.firmware == _VERSIONS[card.family][1] for card in state.cards)
 
 
 def _disturbances(host):
@@ -56,10 +58,17 @@ class Watch:
         return result
 
     def _check_burns(self, host):
-        old, wanted = BOARDS[host.cards[0].family][2:]
+        old, wanted = _VERSIONS[host.cards[0].family]
         assert host.cards[0].firmware in (old, wanted), f"{host.name} runs an image that was not planned"
         for burn in (burn for burn in host.burns if burn.image_version or burn.ended):  # else it has only just begun
-            assert (burn.image_psid, burn.image_version) == (burn.card_psid, wanted), f"wrong image on {host.name}"
+            image = burn.image_psid, burn.image_version
+            if host.cards[0].family in VERSIONS:  # a PLDM package names no board, and a failed flash has read neither
+                assert not burn.flags, f"{host.name} was given an overwrite mask"
+                image = image[0] or burn.card_psid, image[1] or wanted
+            assert image == (burn.card_psid, wanted), f"wrong image on {host.name}"
+        if host.cards[0].family == "intel-e810" and host.cards[0].activation != "reload":
+            is_reloaded = any("reload" in call.line for call in host.calls("devlink"))
+            assert not is_reloaded, f"{host.name} was reset, though its flash asked for more"
         assert len(burnt(host)) <= self.burns[host.name], f"{host.name} was burnt twice"
 
     def _check_service(self, host):

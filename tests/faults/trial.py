@@ -42,9 +42,11 @@ MISHAPS = [
 
 
 class Trial:
-    def __init__(self, seed):
+    cluster = staticmethod(cluster)
+
+    def __init__(self, seed, mishaps=MISHAPS):
         self.seed = seed
-        self.fault, self.phase = MISHAPS[seed % len(MISHAPS)]
+        self.fault, self.phase = mishaps[seed % len(mishaps)]
         self._random = pick = random.Random(seed)
         reboots = self.phase == "restart" or (self.phase != "activate" and pick.random() < 0.3)
         self.family = "connectx3" if reboots else pick.choice(["connectx4lx", "connectx5"])
@@ -85,7 +87,7 @@ class Trial:
             **_VARIABLES[self.mode],
             "fabric_report_formats": ["json"],
         }
-        with cluster(folder, *map(self._host, self.names), **policy) as fleet:
+        with self.cluster(folder, *map(self._host, self.names), **policy) as fleet:
             victim = fleet[self.victim]
             watch = invariants.Watch(fleet, slurm)
             change = self.kind_of_change and self.kind_of_change(fleet, slurm, victim)

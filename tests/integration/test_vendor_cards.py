@@ -141,8 +141,10 @@ def test_a_later_run_heeds_what_the_flash_said(add, needs, words):
 
 @slow
 def test_a_card_that_declines_its_reset_needs_a_reboot(add):
-    left = reset(add(Card("broadcom", "216.1.216.0", stored="218.1.220.0", activation="reboot")))
+    node = add(Card("broadcom", "216.1.216.0", stored="218.1.220.0", activation="reboot"))
+    left = reset(node)
     assert (left["outcome"], left["needs"], left["changed"]) == ("left-pending", "reboot", False)
+    assert [(entry["action"], entry["failed"]) for entry in entries(node.path(JOURNAL))] == [("reset", True)]
 
 
 @slow

@@ -8,6 +8,8 @@ from .resets import Reset
 
 
 class DevlinkReset(Reset):
+    _declines_for_good = True
+
     def _command(self) -> List[str]:
         self._check_activation(self._target.vendor.activation(self._history, self._adapter, self._host, self._stored))
         return devlink_flash.activate_command(self._target.address)

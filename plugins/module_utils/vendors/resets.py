@@ -94,6 +94,8 @@ def _result(device: str, outcome: "ResetOutcome", msg: str) -> "CardResetResult"
 class Reset(abc.ABC):
     """One card's reset, with the checks before it and the proof after it. A vendor supplies the command."""
 
+    _declines_for_good = False  # a card that has declined would do so again, and the host be drained in vain
+
     def __init__(
         self, machine: LiveMachine, target: Target, host: "System", history: "List[JournalEntry]", options: Options
     ) -> None:
@@ -194,7 +196,7 @@ class Reset(abc.ABC):
             output = self._machine.execute(argv, _TOOL_SECONDS)
             complaint = output.complaint() if output.status else None
             if complaint and self._declined(output):
-                if self._restarts_system:  # so that the planner turns to the next way
+                if self._restarts_system or self._declines_for_good:  # so that the planner turns to the next way
                     self.entry = self._entry(argv, failed=True)
                 return self._after_decline(complaint)
         except Unreadable as failure:

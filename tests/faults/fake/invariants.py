@@ -6,9 +6,6 @@ excused.
 
 from dataclasses import dataclass, field
 
-from tests.unit.builders import PSID
-from tests.unit.rollout.fake_host import NEW, OLD, VULNERABLE
-
 # The steps whose look may be the last before an activation.
 _LAST_LOOK = {"reset": "activate", "reboot": "recheck"}
 
@@ -27,6 +24,7 @@ class InRun:
     was_remarked: bool = False
     has_failed: bool = False
     became_unready: bool = False
+    was_declined: bool = False  # the card needed a heavier activation than it got
     after_failures: list[str] = field(default_factory=list)  # those that count, when it was begun
     done: list[str] = field(default_factory=list)
     settings: dict | None = None  # as stored when it was staged
@@ -49,6 +47,7 @@ def _stored_settings(host):
 class Watch:
     def __init__(self, fleet):
         self._fleet, self._hosts = fleet, fleet.hosts.values()
+        self._board = fleet.board
         self.truth = {name: Truth() for name in fleet.hosts}
         self._proven = {host.firmware["running"] for host in self._hosts}
 
@@ -154,7 +153,9 @@ class Watch:
             is_planned = loads in (self._planned_image(host), host.firmware["running"])
             assert is_planned, f"{name} was activated with {loads}, which was not planned"
             is_new = loads != host.firmware["running"]
-            assert self._rolls_back or not (is_new and loads == VULNERABLE), f"{name} got a vulnerable image"
+            assert self._rolls_back or not (is_new and loads == self._board.vulnerable), (
+                f"{name} got a vulnerable image"
+            )
             is_as_staged = _stored_settings(host) == run.settings or "reset" in run.done
             assert is_as_staged, f"{name} was activated with a stray setting"
         assert not (kind == "reboot" and kind in run.done), f"{name} was rebooted twice in one run"
@@ -179,9 +180,11 @@ class Watch:
             if {"reset", "reboot"} & set(truth.run.done) and not truth.run.meddled_unseen:
                 runs = host.firmware["running"]
                 # No image fits a card of another board that was swapped in before the visit.
-                is_as_found = host.card["psid"] != PSID and set(truth.run.firmware.values()) == {runs}
+                is_as_found = host.card["board_id"] != self._board.board_id and set(truth.run.firmware.values()) == {
+                    runs
+                }
                 is_right = runs == self._planned_image(host) or is_as_found or "reset fails" in host.troubles
-                assert is_right, f"{name} returned with {runs}"
+                assert is_right or truth.run.was_declined, f"{name} returned with {runs}"
 
     def _check_width(self, name, out):
         """Nodes that wait for their jobs are bounded over all runs, as long as their records last."""
@@ -212,7 +215,9 @@ class Watch:
                 may_pass |= waits and host.is_sound and not self.truth[host.name].unverified
                 assert may_pass or host.name in report["offenders"], f"{host.name} does not fail the run"
             if entry["status"] == "compliant":
-                assert host.firmware["running"] not in (OLD, VULNERABLE), f"{host.name} is compliant, and outdated"
+                assert host.firmware["running"] not in (self._board.old, self._board.vulnerable), (
+                    f"{host.name} is compliant, and outdated"
+                )
 
     def _check_hold(self, host, run):
         can_mark = self._sees_marks() and self._fleet.scheduler_answers
@@ -229,13 +234,13 @@ class Watch:
         state, extent = outcome["state"], outcome.get("extent")
         assert (state == "failed") == run.has_failed, f"{name} is reported as {state}"
         if extent == "untouched" or state is None:
-            assert not run.done, f"{name} is reported as untouched, after a {run.done[0]}"
+            assert run.done == ["reset"] * run.was_declined, f"{name} is reported as untouched, after a {run.done[0]}"
         if state == "deferred" and self._policy["fabric_activate"] == "never" and not self._has_returning_host():
             assert "is known to run" not in outcome["reason"], f"{name} had a burn planned that no canary could allow"
         if state == "done":
             assert entry["changes"], f"{name} is done, and nothing was"
         if extent == "finished" and not (run.was_meddled or self._rolls_back or self._releases):
-            assert host.firmware["running"] >= NEW, f"{name} is reported as finished"
+            assert host.firmware["running"] >= self._board.new, f"{name} is reported as finished"
         if extent == "finished" or any(step["to"] == "in service" for step in entry["changes"]):
             assert not host.is_out or state == "failed", f"{name} is reported as back, and stays drained"
 

@@ -5,12 +5,11 @@ from pathlib import Path
 
 from tests.unit import builders
 from tests.unit.rollout.fake_fleet import Killed
-from tests.unit.rollout.fake_host import NEWER, OLD, VULNERABLE
 
 _serials = itertools.count()
 
 
-def _trouble(name):
+def trouble(name):
     return lambda trial, host: host.troubles.add(name)
 
 
@@ -19,7 +18,7 @@ def _kill(trial, host):
 
 
 def _store_image(trial, host):
-    host.store(trial.random.choice([VULNERABLE, OLD, NEWER]))
+    host.store(trial.random.choice([trial.board.vulnerable, trial.board.old, trial.board.newer]))
     trial.watch.meddled(host)
 
 
@@ -29,8 +28,9 @@ def _store_setting(trial, host):
 
 
 def _swap_card(trial, host):
-    psid = trial.random.choice([builders.PSID, "MT_TEST00000002"])
-    host.card.update(psid=psid, serial_number=f"spare-{next(_serials)}", firmware={"running": OLD, "stored": OLD})
+    trial.board.put_on(host.card, trial.random.choice([None, "MT_TEST00000002"]))
+    host.card.update(serial_number=f"spare-{next(_serials)}", firmware={"running": trial.board.old})
+    host.store(trial.board.old)
     trial.watch.meddled(host)
 
 
@@ -86,18 +86,17 @@ def _next_run(**changes):
 
 
 def _pin_another_version(trial, host):
-    trial.next_run["wanted"] = NEWER
+    trial.next_run["wanted"] = trial.board.newer
 
 
 STRIKES = {
     # The controller and the connection
     "kill": _kill,
-    "drop": _trouble("drop"),
+    "drop": trouble("drop"),
     "cut-off": lambda trial, host: host.disconnect(),
     # The hardware, and the site's tasks
     **{
-        name: _trouble(name)
-        for name in ("burn fails", "reset fails", "port down", "lost at reboot", "after_tasks fail")
+        name: trouble(name) for name in ("burn fails", "reset fails", "port down", "lost at reboot", "after_tasks fail")
     },
     # Images and cards
     "stray image": _store_image,
@@ -119,13 +118,13 @@ STRIKES = {
     # The scheduler
     "resumed by hand": _resume_by_hand,
     "drained by hand": _drain_by_hand,
-    "not taken back": _trouble("not taken back"),
+    "not taken back": trouble("not taken back"),
     "reboot pending": _ask_for_reboot,
     "long job": _start_long_job,
     "scheduler down": lambda trial, host: setattr(trial.fleet, "scheduler_answers", False),
     # Disks
-    "full disk": _trouble("full disk"),
+    "full disk": trouble("full disk"),
     "full disk on the controller": lambda trial, host: trial.fill_disk(),
 }
 # Most harm needs a host that is out of service already, so these come up more often.
-WEIGHTS = [{"kill": 6, "port down": 5, "stray image": 2, "journal lost": 2}.get(name, 1) for name in STRIKES]
+WEIGHTS = dict.fromkeys(STRIKES, 1) | {"kill": 6, "port down": 5, "stray image": 2, "journal lost": 2}

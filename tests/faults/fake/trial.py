@@ -8,15 +8,13 @@ from ansible_collections.rdma.fabric.plugins.module_utils.base import journal
 from ansible_collections.rdma.fabric.plugins.module_utils.base.errors import FabricError
 from ansible_collections.rdma.fabric.plugins.plugin_utils.runtime import prediction
 from tests.faults import MODES
-from tests.unit import builders
 from tests.unit.rollout.fake_fleet import Killed
-from tests.unit.rollout.fake_host import NEW, NEWER, OLD
 
+from .boards import NVIDIA
 from .invariants import Watch
 from .strikes import STRIKES, WEIGHTS
-from .world import StruckFleet
+from .world import StruckFleet, StruckHost
 
-_IMAGES = builders.catalogue(OLD, NEW, NEWER)
 _MOMENTS_OF_A_VISIT = 17
 _DAY = 86400
 _DRAIN_SECONDS = 20
@@ -27,7 +25,7 @@ def _is_over(report):
 
 
 class FakeTrial:
-    strikes = STRIKES
+    board, host_class, strikes, weights = NVIDIA, StruckHost, STRIKES, WEIGHTS
 
     def __init__(self, seed, strikes=()):
         """`strikes` fall in place of those that the seed picks."""
@@ -51,10 +49,12 @@ class FakeTrial:
         self._job_ends = [0, _DAY + 5, _DAY + 15, *[1.5 * _DAY] * (3 if keeps_draining else 0)]
         if self.policy["fabric_activate"] != "reset" and pick.random() < 0.1:
             self.policy["fabric_kernel_args"] = {"present": ["pci=realloc"]}
-        self.is_reviewed, self.is_pinned, self.wanted = pick.random() < 0.15, pick.random() < 0.7, NEW
+        self.is_reviewed, self.is_pinned, self.wanted = pick.random() < 0.15, pick.random() < 0.7, self.board.new
         # Each strike falls some moments after the last: the first two mostly in one run, unless that is killed.
         gaps = [pick.randrange(_MOMENTS_OF_A_VISIT * self.size), pick.randrange(10), pick.randrange(25)]
-        self._due = [*zip(gaps, pick.choices(list(STRIKES), WEIGHTS, k=3), strict=True)][: pick.choice([2, 3])]
+        self._due = [*zip(gaps, pick.choices([*self.weights], [*self.weights.values()], k=3), strict=True)][
+            : pick.choice([2, 3])
+        ]
         if strikes:
             self._due = [*zip(gaps, strikes, strict=False)]
         self._wait = self._due[0][0]
@@ -65,11 +65,10 @@ class FakeTrial:
 
     def run(self, folder):
         """Raise AssertionError if a promise is broken."""
-        self.fleet = StruckFleet(folder, self._moment)
-        self.fleet.images = _IMAGES
+        self.fleet = StruckFleet(folder, self._moment, self.board, self.host_class)
         self.fleet.forks, self.fleet.in_role = self.random.choice([1, 2, 50]), self.random.random() < 0.15
         for number in range(self.size):
-            running = NEW if number and self.random.random() < 0.15 else OLD
+            running = self.board.new if number and self.random.random() < 0.15 else self.board.old
             stateless = self.random.random() < 0.25 and "fabric_kernel_args" not in self.policy
             host = self.fleet.add(running=running, stateless=stateless)
             host.mark = "foreign" if self.random.random() < 0.08 else None
@@ -120,6 +119,7 @@ class FakeTrial:
             for host in fleet.hosts.values():
                 self.watch.truth[host.name].lost_record |= host.facts["system"]["stateless"]
         entry = {"version": self.wanted, "allow_downgrade": True} if self.is_pinned else {"minimum": self.wanted}
+        entry |= {} if self.board is NVIDIA else {"vendor": self.board.vendor}
         policy = {**self.policy, "fabric_firmware": [entry], **changes, **policy}
         self.story.append(f"run {len(self.struck) + 1}")
         self.struck.append([])
@@ -136,10 +136,11 @@ class FakeTrial:
     def _repair_and_finish(self):
         """Repair everything. A host without a record, or with a failed restart, must also be accepted."""
         fleet, self.next_run = self.fleet, {}
-        fleet.images, fleet.scheduler_answers = _IMAGES, True
+        fleet.images, fleet.scheduler_answers = self.board.images, True
         for host in fleet.hosts.values():
-            host.troubles.clear()
-            host.reachable, host.busy_until, host.card["psid"] = True, 0, builders.PSID
+            host.repair()
+            host.reachable, host.busy_until = True, 0
+            self.board.put_on(host.card)
             host.set_port("active")
             host.interruption = host.unready = None
             if host.firmware["running"] == self.wanted:  # no plan replaces the stray image of a card that is right

@@ -30,6 +30,9 @@ class StruckHost(FakeHost):
     def is_out(self):
         return self.mark in ("ours", "held")
 
+    def repair(self):
+        self.troubles.clear()
+
     def _record(self, call):
         if call != "burn":  # the module has the card's lock by then
             self.fleet.moment(self)
@@ -95,13 +98,14 @@ class StruckHost(FakeHost):
 class StruckFleet(FakeFleet):
     """`moment` is called with a host before each thing that is asked of it, or of its scheduler."""
 
-    def __init__(self, folder, moment):
+    def __init__(self, folder, moment, board, host_class):
         super().__init__(folder)
-        self.moment, self.watch, self.images = moment, None, MemoryRun.images
+        self.moment, self.watch, self.images = moment, None, board.images
+        self.board, self._host_class = board, host_class
 
     def add(self, **options):
         name = f"n{len(self.hosts) + 1}"
-        self.hosts[name] = StruckHost(name, self, **options)
+        self.hosts[name] = self._host_class(name, self, **options)
         return self.hosts[name]
 
     def new_run(self):

@@ -20,8 +20,8 @@ from tests.faults.fake.trial import FakeTrial
 SEEDS = range(200)
 
 
-def campaign(folder, seeds=SEEDS, strikes=()):
-    for trial in (FakeTrial(seed, strikes) for seed in seeds):
+def campaign(folder, seeds=SEEDS, strikes=(), kind=FakeTrial):
+    for trial in (kind(seed, strikes) for seed in seeds):
         try:
             trial.run(folder / str(trial.seed))
         except AssertionError as error:
