@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Final
 
 from ...module_utils.tools import mstconfig
 from ..model.step_text import format_step
-from . import step_detail
 from .cards import Card, by_device, components, dpu_state, format_driver
 from .document import observed
 from .folding import as_done, label
@@ -18,7 +17,7 @@ from .view import View, format_age
 
 if TYPE_CHECKING:
     from ...module_utils.model.facts import Facts
-    from ..model.report import FindingEntry, HostEntry, Wanted
+    from ..model.report import FindingEntry, HostEntry, Step, Wanted
 
 _OF_A_FINDING: Final = ("rule", "advisory", "message", "expected", "actual", "remedy", "waiver", "source", "cure")
 _OF_A_PORT: Final = ("function", "port", "rdma_device", "netdev", "link_layer", "state", "physical_state", "rate")
@@ -27,7 +26,7 @@ _OF_A_LINK: Final = ("function", "port", "fec", "raw_ber", "effective_ber", "mod
 # What the script calls the columns of each kind of row.
 FIELDS = {
     "card": ("device", "model", "board", "wanted", "stored", "running", "vendor", "mode", "pcie", "part", "charted"),
-    "step": ("state", "device", "text", "about", "action", "to"),
+    "step": ("state", "device", "text", "about", "detail", "action", "to"),
     "finding": (*_OF_A_FINDING, "label", "evidence", "peers"),
     "port": (*_OF_A_PORT, "mtu"),
 }
@@ -142,15 +141,14 @@ def _steps(host: HostEntry) -> Iterator[Row]:
         ("pending", host["pending"]),
     ):
         for step in steps:
-            text = format_step(step, done=state == "done")
-            yield (
-                "blocked" if step["blocked"] else state,
-                step["device"],
-                text,
-                f"{about_step(step)} {step_detail.text(step)}".strip(),
-                step["action"],
-                step["to"],
-            )
+            words = format_step(step, done=state == "done"), about_step(step), _detail(step)
+            yield "blocked" if step["blocked"] else state, step["device"], *words, step["action"], step["to"]
+
+
+def _detail(step: Step) -> str:
+    from . import step_detail
+
+    return step_detail.text(step)
 
 
 def _system(wanted: Wanted, facts: Facts) -> Iterator[Row]:

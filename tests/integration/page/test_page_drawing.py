@@ -115,6 +115,17 @@ def test_the_predicted_verdict_stands_beside_the_plan_and_the_window_is_no_wave(
     assert {"Turn: Sliding window, 4 at a time", "Predicted verdict: compliant"} <= set(page.texts("#host p"))
 
 
+def test_a_hosts_page_has_all_that_a_step_changes(page, show):
+    host_facts = facts(adapter(), vf_persistence={"systemd": True, "pfs": []})
+    policy = {"fabric_sriov": [{"vfs": 8, "vlan": [*range(101, 109)]}]}
+    report = builders.report({"hv1": host_facts}, **policy)
+    report["hosts"]["hv1"]["plan"] = builders.plan_of(builders.case(host_facts, **policy)).steps()
+    show(report, "#host=hv1")
+    assert "vlan 108" not in page.having("#host table", "sriov").text
+    page.click("#host td summary")
+    assert "VF 7 vlan 108" in page.having("#host table", "sriov").text
+
+
 def test_an_outlier_and_a_slow_port_stand_beside_their_peers(page, racks):
     page.open(racks)
     usual, odd = page.texts("#peers .peer")

@@ -17,8 +17,11 @@ function isBehind(version, wanted) {
 
 function hostPlan(host) {
   const wave = data.sections.find(one => one.title === "Waves")?.notes.find(note => note.places.some(([one]) => one === host));
-  const rows = [...grouped(stepsOf(host), step => JSON.stringify([step.state, step.text, step.about])).values()].map(
-    alike => [alike[0].state, alike.map(step => step.device).filter(Boolean).join(", "), alike[0].text, alike[0].about]);
+  const detail = text => text && make("details", {}, make("summary", {}, "All that changes"), make("p", {}, text));
+  const rows = [...grouped(stepsOf(host), step => JSON.stringify([step.state, step.text, step.about, step.detail])).values()].map(alike => {
+    const [step] = alike, devices = alike.map(one => one.device).filter(Boolean).join(", ");
+    return [step.state, devices, step.text, (step.about || step.detail) && [step.about, detail(step.detail)]];
+  });
   const [status, fixed, introduced] = pool[host.predicted] ?? [];
   return part("Plan", labelled("Turn", wave?.title), table(["State", "Device", "Step", "Details"], rows),
     status && make("div", { class: "predicted" }, labelled("Predicted verdict", badge(status, spaced(status))),
