@@ -48,6 +48,7 @@ class Maker(NamedTuple):
     parse: Callable[[str], Optional[Version]]
     example: str
     image_format: "ImageFormat"
+    component_key: Optional[str] = None  # what the card itself tells, if the driver reads the release from the flash
 
 
 def _package_version(text: str) -> Optional[Version]:
@@ -81,6 +82,7 @@ MAKERS: Dict[str, Maker] = {
             parse=_package_version,
             example="218.1.220.0",
             image_format="pkg",
+            component_key="fw.mgmt",
         ),
         Maker(
             name="intel",
@@ -143,8 +145,23 @@ def bundle(adapter: "Adapter", state: "FirmwareSlot") -> Optional[str]:
     return versions[state] if versions else None
 
 
+def unloaded_component(adapter: "Adapter") -> Optional[str]:
+    """Name the component that runs in another version than the stored one.
+
+    bnxt_en reads the running package's version from the flash when it loads (bnxt_get_pkgver). So after a flash and a
+    reload of the driver, only the component shows that the card still runs the old package.
+    """
+    key = MAKERS[adapter["vendor"]].component_key if adapter["vendor"] in MAKERS else None
+    versions = (adapter["components"] or {}).get(key or "")
+    if not versions:
+        return None
+    running, stored = (parse_version(adapter["vendor"], text) for text in (versions["running"], versions["stored"]))
+    return key if running and stored and running != stored else None
+
+
 def is_pending(adapter: "Adapter") -> bool:
     """Tell whether the flash is known to hold another image than the one that runs."""
     firmware = adapter["firmware"]
     pairs = (firmware["running"], firmware["stored"]), (bundle(adapter, "running"), bundle(adapter, "stored"))
-    return any(running and stored and running != stored for running, stored in pairs)
+    differs = any(running and stored and running != stored for running, stored in pairs)
+    return differs or bool(unloaded_component(adapter))

@@ -114,6 +114,16 @@ class DevlinkVendor(Vendor):
             return "Run as root."
         if Unreadable.TIMED_OUT in kinds:
             return "Look in the kernel log for a stuck card."
+        if adapter["components"]:
+            return (
+                f"devlink lists the card without {self.maker.version_key}, and no other version stands for it. "
+                f"Check the firmware with {self.maker.title}'s own tool, and name the card in fabric_exclude."
+            )
+        if any(pf["driver"] == self.maker.driver for pf in adapter["pfs"]):
+            return (
+                f"Run `devlink dev info` on the host. If it shows no versions for the card, the kernel's "
+                f"{self.maker.driver} is too old to tell them: update the kernel or the driver."
+            )
         return self._check()
 
     def find(

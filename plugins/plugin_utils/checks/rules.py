@@ -49,7 +49,8 @@ ADAPTER_NOT_COVERED = Rule(
     "info",
     "none-known",
     "facts",
-    "An RDMA device is not judged: `fabric_vendors` leaves its vendor out, or the card is not supported.",
+    "An RDMA device is not judged: `fabric_vendors` leaves its vendor out, the card is not supported, or it is a VF "
+    "that tells no firmware.",
 )
 RDMA_DEVICE_MISSING = Rule(
     "rdma-device-missing",

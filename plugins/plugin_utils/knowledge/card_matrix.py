@@ -70,9 +70,15 @@ def read_site_row(entry: Entry, selector: Selector, vendor: str) -> CardRow:
             f"{MAKERS[vendor].driver} as driver, or leave both out for any driver."
         )
     kind = next(kind for kind in KINDS if kind in entry)
-    versions = entry.require(kind, values.some(values.words(partial(makers.version, name=vendor))))
+    read_versions = values.some(values.words(partial(makers.version, name=vendor)))
+    versions = entry.require(kind, lambda value: read_versions(_with_point(value)))
     driver, source = entry.get("driver", _module_version), entry.get("source", values.text, "fabric_matrix")
     return CardRow(selector, vendor, bool(stack), driver, kind, tuple(sorted(versions)), "site", source)
+
+
+def _with_point(value: Any) -> Any:
+    """A spreadsheet takes Intel's 4.60 for a number, and in many languages saves it as 4,6. That is no list."""
+    return value.replace(",", ".") if isinstance(value, str) and re.fullmatch(r"[0-9],[0-9]{1,2}", value) else value
 
 
 def _module_version(value: Any) -> str:

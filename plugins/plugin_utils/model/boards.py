@@ -31,7 +31,8 @@ class Board:
 
     @property
     def label(self) -> str:
-        return ", ".join(self.selector.values())
+        """A board or a family says enough without its vendor."""
+        return ", ".join(value for key, value in self.selector.items() if key != "vendor" or len(self.selector) == 1)
 
     @property
     def owned(self) -> list[tuple[str, Adapter]]:

@@ -5,6 +5,8 @@ import json
 from .. import kernel, topology, vendor_cards
 from ..standin import Exit
 
+_WITH_DCB = ("mlx5_core", *vendor_cards.DRIVERS)
+
 
 def _words(call):
     return [word for word in call.arguments if not word.startswith("-")]
@@ -19,7 +21,7 @@ def _netdev(host, name):
     if not netdev:
         raise Exit(1, err="Attribute read: No such device")
     function = netdev.function
-    if not (netdev.port and function.native_driver == "mlx5_core") or function.is_virtual or netdev.infiniband:
+    if not (netdev.port and function.native_driver in _WITH_DCB) or function.is_virtual or netdev.infiniband:
         raise Exit(1, err="Attribute read: Operation not supported")
     return netdev
 

@@ -146,6 +146,19 @@ def test_a_change_of_pfc_waits_for_a_drain_that_ends_all_use_of_the_card(host, a
         assert reason in step["blocked"] if reason else not step["blocked"]
 
 
+@pytest.mark.parametrize(
+    ("card", "way"),
+    [
+        (builders.adapter(), "LLDP_NB_DCBX_P1"),
+        (builders.other_adapter("intel", bus="3b"), "fw-lldp-agent off"),
+        (builders.other_adapter("broadcom", bus="3b"), "the vendor's own tool"),
+    ],
+)
+def test_each_vendor_has_its_own_way_to_hand_dcb_to_the_host(card, way):
+    (step,) = steps(facts(card, qos={"dcbx": "firmware"}), **ROCE, fabric_vendors=[card["vendor"]])
+    assert way in step["blocked"]
+
+
 def test_pcie_settings_wait_for_the_drain_only_while_programs_use_the_card():
     assert [(step["activation"], step["blocked"]) for step in steps(facts(), **PCIE)] == [("none", None)]
     assert "drained host" in steps(facts(uses=["process"]), **PCIE)[0]["blocked"]

@@ -249,8 +249,43 @@ def test_the_running_version_must_be_read_and_the_stored_one_need_not():
     assert status(facts(other_adapter(firmware=unread)), **ALL) == "unknown"
     gap = {"source": "devlink", "device": "0000:5e:00.0", "kind": "failed", "detail": "no version named fw"}
     (found,) = judged(other_adapter(firmware=unread), host={"gaps": [gap]})
-    assert found.actual == gap["detail"] and "devlink dev info" in found.remedy
+    assert found.actual == gap["detail"] and "lists the card without fw" in found.remedy
+    (found,) = judged(other_adapter(firmware=unread, components={}), host={"gaps": [gap]})
+    assert "bnxt_en is too old" in found.remedy
     assert status(facts(other_adapter(firmware=old_kernel)), **ALL) == "compliant"
+
+
+MINIMUM = {"fabric_firmware": [{"vendor": "broadcom", "minimum": "218.1.220.0"}]}
+
+
+@pytest.mark.parametrize(
+    ("policy", "rule", "verdict"),
+    [({}, "adapter-not-covered", "compliant"), (MINIMUM, "firmware-unreadable", "unknown")],
+)
+def test_a_guests_vf_tells_no_version_which_matters_only_to_a_policy(policy, rule, verdict):
+    unread = {"firmware": {"running": None, "stored": None}, "components": None, "board_id": None}
+    vf = other_adapter(virtual=True, family=None, **unread)
+    (found,) = judged(vf, **policy)
+    assert found.rule == rule and found.remedy.startswith("Audit the hypervisor.")
+    assert status(facts(vf), **ALL, **policy) == verdict
+
+
+@pytest.mark.parametrize(
+    ("stored", "policy", "expected"),
+    [
+        ("218.1.202.0", MINIMUM, [("firmware-pending", True)]),
+        ("218.1.202.0", {}, [("firmware-pending", False)]),
+        ("216.1.192.0", MINIMUM, []),
+        ("0.0.0.0", MINIMUM, []),
+        (None, MINIMUM, []),
+    ],
+)
+def test_a_package_that_only_the_driver_has_read_does_not_count_as_running(stored, policy, expected):
+    card = other_adapter()
+    card["components"]["fw.mgmt"] = {"running": "216.1.192.0", "stored": stored}
+    found = judged(card, **policy)
+    assert [(one.rule, one.unknown) for one in found] == expected
+    assert all("fw.mgmt is 216.1.192.0, and 218.1.202.0 in the flash" in one.message for one in found)
 
 
 def test_another_image_of_the_same_version_is_pending():
@@ -293,9 +328,10 @@ def test_the_most_specific_row_wins_and_an_unread_driver_decides_nothing():
     assert rules(card, fabric_matrix=rows) == [("policy-undecided", "warning")]
 
 
-def test_rows_of_all_vendors_share_a_spreadsheet(tmp_path):
+@pytest.mark.parametrize("nvm", ["4.6", "4,6", "4,60"])
+def test_rows_of_all_vendors_share_a_spreadsheet(tmp_path, nvm):
     sheet = tmp_path / "matrix.csv"
-    rows = ["Vendor;Board ID;Stack;Driver;Minimum", ";;inbox;;22.47.2682", "Intel;K91258-000;;;4.6"]
+    rows = ["Vendor;Board ID;Stack;Driver;Minimum", ";;inbox;;22.47.2682", f"Intel;K91258-000;;;{nvm}"]
     sheet.write_text("\r\n".join([*rows, "Broadcom;;;1.10.3-231.0.162.0;231.1.162.1"]), encoding="utf-8-sig")
     cards = adapter(), other_adapter("intel", bus="af"), under("broadcom", "218.1.220.0", "1.10.3-231.0.162.0")
     assert [found.expected for found in judged(*cards, fabric_matrix=str(sheet))] == ["4.60", "231.1.162.1"]
@@ -387,6 +423,11 @@ def test_active_ports_that_are_not_counted_are_no_matter_of_cables():
     assert "2 on cards that are not" in found.message and "fabric_vendors: [nvidia, broadcom]" in found.remedy
     waivers = [{"rule": "port-down", "reason": "Broadcom"}]
     assert status(facts(other_devices=UNJUDGED), **TWO_PORTS, fabric_waivers=waivers) == "not_applicable"
+
+
+def test_ports_of_a_card_without_an_rdma_device_are_no_matter_of_cables_either():
+    (found,) = (one for one in findings({**facts(), "adapters": []}, **TWO_PORTS) if one.is_error)
+    assert found.rule == "port-down" and "cable" not in found.remedy and "fabric_vendors" in found.remedy
 
 
 def test_unjudged_ports_do_not_stand_in_for_one_that_is_down():

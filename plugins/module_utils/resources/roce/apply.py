@@ -40,7 +40,7 @@ class RoceSetter(Setter):
         return compare.running(facts.read(collector, [self._port(pf)])[0])
 
     def blocker(self, collector: Collector, pf: pfs.Pf, found: Comparison, allow_disruption: bool) -> Optional[str]:
-        blocker = compare.blocker(facts.read(collector, [self._port(pf)])[0], found.new)
+        blocker = compare.blocker(facts.read(collector, [self._port(pf)])[0], pf.function.driver, found.new)
         if PFC in found.new and not (blocker or allow_disruption):
             return "A change of PFC drops the link, so nothing was changed. Drain the host, and set allow_disruption."
         return blocker

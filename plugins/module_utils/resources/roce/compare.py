@@ -65,13 +65,21 @@ def running(port: "RocePort") -> Dict[str, Optional[str]]:
     return {PFC: None if pfc is None else _listed(pfc), TOS: None if tos is None else str(tos), **entries}
 
 
-def blocker(port: "RocePort", new: Values) -> Optional[str]:
+def blocker(port: "RocePort", driver: Optional[str], new: Values) -> Optional[str]:
     if port["dcbx"] == "firmware" and set(new) - {TOS}:
         return (
             "The card's firmware owns DCB, and takes PFC and the DSCP map from the switch. Set them there. Or hand DCB "
-            "to the host: turn LLDP_NB_DCBX_P1 and LLDP_NB_DCBX_P2 off with fabric_nvconfig."
+            f"to the host: {_handing_over(port, driver)}."
         )
     return None
+
+
+def _handing_over(port: "RocePort", driver: Optional[str]) -> str:
+    if driver == "ice":
+        return f"run `ethtool --set-priv-flags {port['netdev']} fw-lldp-agent off`"
+    if str(driver).startswith("mlx"):
+        return "turn LLDP_NB_DCBX_P1 and LLDP_NB_DCBX_P2 off with fabric_nvconfig"
+    return "turn the firmware's DCBX and LLDP agents off with the vendor's own tool"
 
 
 def _describe(values: Values) -> List[str]:

@@ -24,6 +24,11 @@ if TYPE_CHECKING:
 
 _MISSING = "Look for a card that has fallen off the bus, and reseat it; or correct fabric_expect."
 _CABLES = "Check the cables, the transceivers, the switch ports and the subnet manager."
+_TOO_FEW = (
+    "The cards that are judged have too few ports, whatever is plugged in. Look for a card that has fallen off the "
+    "bus, or for a driver that is not loaded; or correct fabric_expect."
+)
+_ONLY_NAMED = "Cards of a vendor that fabric_vendors leaves out are not counted."
 _SURPLUS = "Correct fabric_expect, or name the further card in fabric_exclude."
 
 
@@ -75,7 +80,8 @@ def _counts(host: HostContext, expectation: Expectation) -> Iterator[Finding]:
         return
     should = f"The host should have {counted(expectation.active_ports or 0, 'active port')}{scope}"
     uncounted = [one for one in left_out for port in one["ports"] if is_active(port)]
-    if uncounted and lacking > len(ports) - active:  # no cable would mend that
+    is_short = lacking > len(ports) - active  # no cable would mend that
+    if uncounted and is_short:
         found = rules.PORTS_NOT_COUNTED.finding(
             None,
             f"{should}. It has {active} on cards that are judged, and {len(uncounted)} on cards that are not.",
@@ -86,10 +92,12 @@ def _counts(host: HostContext, expectation: Expectation) -> Iterator[Finding]:
         yield replace(found, formerly=PORT_DOWN.name)
         return
     idle = ", ".join(f"{port_name(port)} {port['state'] or 'unreadable'}" for port in ports if not is_active(port))
+    # A card without an RDMA device is not seen at all unless its vendor is named.
+    too_few = _TOO_FEW if expectation.vendor else f"{_TOO_FEW} {_ONLY_NAMED}"
     yield PORT_DOWN.finding(
         None,
         f"{should}, and has {active}.",
-        _replaced(strangers) or f"{_CABLES} {_not_counted(host, uncounted)}".strip(),
+        _replaced(strangers) or (too_few if is_short else f"{_CABLES} {_not_counted(host, uncounted)}".strip()),
         expected=expectation.active_ports,
         actual=f"{active} ({idle})" if idle else active,
         severity="error",

@@ -35,6 +35,11 @@ def check(host: HostContext) -> Iterator[Finding]:
     for adapter in host.adapters:
         if adapter["recovery"]:
             continue
+        if adapter["virtual"] and not (vendors.of(adapter).has_knowledge or adapter["firmware"]["running"]):
+            from . import doubtful_versions
+
+            yield doubtful_versions.of_guest(host, adapter)
+            continue
         yield from _readable(host, adapter)
         yield from _outside_policy(host, adapter)
         yield from _changed_psid(adapter)
@@ -169,7 +174,7 @@ def _pending(host: HostContext, adapter: Adapter) -> Iterator[Finding]:
 
         activation = registry.of(adapter).activation(host.journal, adapter, host.system, stored)
         waiting = stored if stored != running else "another image of that version"
-        yield rules.FIRMWARE_PENDING.finding(
+        found = rules.FIRMWARE_PENDING.finding(
             adapter["device"],
             f"{families.title(adapter['family'])} runs {running}, and has {waiting} stored for its next start.",
             activation.reason,
@@ -177,6 +182,11 @@ def _pending(host: HostContext, adapter: Adapter) -> Iterator[Finding]:
             actual=running,
             advice=Activate("firmware", activation.kind),
         )
+        if stored == running:
+            from . import doubtful_versions
+
+            found = doubtful_versions.of_pending(host, adapter, found)
+        yield found
 
 
 def is_numbered_for(entry: FirmwareEntry, adapter: Adapter, running: Version) -> bool:

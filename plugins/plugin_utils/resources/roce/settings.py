@@ -72,7 +72,8 @@ class RoceSettings(Settings):
 
     def blocker(self, host: HostContext, address: str, new: Values) -> str | None:
         port = _port(host.facts, address)
-        return compare.blocker(port, new) if port else None
+        drivers = {pf["address"]: pf["driver"] for card in host.adapters for pf in card["pfs"]}
+        return compare.blocker(port, drivers.get(address), new) if port else None
 
     def interruption(self, host: HostContext, address: str, new: Values) -> Interruption | None:
         return Interruption("A change of PFC drops the link.", drops_link=True) if PFC in new else None
