@@ -322,7 +322,10 @@ def test_a_plain_audit_imports_no_code_of_a_topic(fleet):
     topics = r"resources\.(?!driver)|vendors\.(?!nvidia(?:\s|\.adapters))|schedulers|base\.(?:locks|recording)"
     topics += r"|facts\.(?:usage|vfs)|tools\.(?:mst(?!_names)|ip)|model\.makers"
     assert re.findall(rf"module_utils\.(?:{topics})\S*", imported) == []
-    assert re.findall(r"module_utils\.model\.(?:facts|results|journal_entries|words|typed)\b", imported) == []
+    assert (
+        re.findall(r"module_utils\.model\.(?:facts|results|journal_entries|outage_records|words|typed)\b", imported)
+        == []
+    )
     assert sorted(call.tool for call in node.calls()) == ["devlink", "dmesg", "ofed_info"]
 
 

@@ -9,8 +9,9 @@ release 1.0.0 lack. Comparing `entry["action"]` with a word tells mypy which kin
 
 from typing import Dict, List, Optional, Union
 
+from .outage_records import Mention, OutageBaseline, OutageTimes, StraySetting, TrafficEndpoint
 from .typed import Literal, TypedDict
-from .words import ActivationKind, ImageFormat, NodeFault, SettingsAction, Stack, VendorName
+from .words import ActivationKind, ImageFormat, SettingsAction, Stack, VendorName
 
 
 class _OfRun(TypedDict, total=False):
@@ -256,73 +257,6 @@ class DriverEntry(Stamp, _From, _DriverOptions):
 
 # The rollout's own. An outage runs from `outage` to `returned`.
 
-# A change's action, device and `to`.
-Mention = List[Optional[str]]
-
-
-class DriverBaseline(TypedDict):
-    """The loaded driver, and what another one may lose. `rdma_devices` are by PCI address."""
-
-    stack: Optional[Stack]
-    version: Optional[str]
-    rdma_devices: Dict[str, str]
-    peer_memory: List[str]
-
-
-class CounterSample(TypedDict):
-    """The counters that are not zero, by port or PCI address. `epoch` is by the host's clock."""
-
-    boot_id: Optional[str]
-    epoch: int
-    counts: Dict[str, Dict[str, int]]
-
-
-class _BaselineOptions(TypedDict, total=False):
-    counters: Optional[CounterSample]
-    usable: List[str]  # the functions that programs could open
-    driver: DriverBaseline
-    dpus: List[str]  # the cards whose own system was running
-    switchdev: List[str]
-    subfunctions: Dict[str, int]
-    node_faults: List[NodeFault]  # those that its node had already
-
-
-class OutageBaseline(_BaselineOptions):
-    """What must come back after an outage."""
-
-    boot_id: Optional[str]
-    functions: List[str]
-    ports: Dict[str, Optional[float]]
-    vfs: Dict[str, int]
-    mounts: List[str]
-    log: Dict[str, int]
-
-
-class _Partition(TypedDict, total=False):
-    pkey: Optional[int]  # only for an address on an IPoIB child
-
-
-class TrafficEndpoint(_Partition):
-    host: str
-    device: str
-    port: int
-    address: str
-    network: str
-    function: Optional[str]
-    gid: Optional[int]
-    rate: Optional[float]
-    measures: bool
-    floor: Optional[float]
-    floor_is_unknown: bool
-
-
-class OutageTimes(TypedDict):
-    """In seconds since the epoch. A later run reckons the host's cost from them."""
-
-    drained: Optional[float]
-    last_busy: Optional[float]
-    activated: Optional[float]
-
 
 class _Timed(TypedDict, total=False):
     times: OutageTimes
@@ -331,14 +265,6 @@ class _Timed(TypedDict, total=False):
 class _OfRollout(Stamp, _From, _Timed):
     device: Optional[str]
     to: Optional[str]
-
-
-class StraySetting(TypedDict):
-    """A firmware setting that is stored and not in effect. A stray is one that something else stored in an outage."""
-
-    device: str
-    name: str
-    value: Optional[str]
 
 
 class _OutageOptions(TypedDict, total=False):

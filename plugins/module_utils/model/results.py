@@ -17,8 +17,8 @@ from .journal_entries import (
     SettingsEntry,
     ShutdownEntry,
     SriovEntry,
-    TrafficEndpoint,
 )
+from .outage_records import TrafficEndpoint
 from .typed import Literal, TypedDict
 from .words import ActivationKind, ImageFormat, LoaderName, Mark, NodeOutcome, ResetOutcome
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, List, Optional
 from ..base.machine import Output
 
 if TYPE_CHECKING:
-    from ..model.journal_entries import TrafficEndpoint
+    from ..model.outage_records import TrafficEndpoint
     from ..model.results import TrafficLink
 
 PROGRAM = "ib_write_bw"

@@ -10,7 +10,7 @@ from ..model.findings import Finding
 from . import rules
 
 if TYPE_CHECKING:
-    from ...module_utils.model.journal_entries import DriverBaseline, OutageBaseline
+    from ...module_utils.model.outage_records import DriverBaseline, OutageBaseline
 
 _PEER_MEMORY = ("nvidia_peermem", "nv_peer_mem")
 

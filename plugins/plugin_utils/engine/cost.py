@@ -9,7 +9,8 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, cast
 
 if TYPE_CHECKING:
-    from ...module_utils.model.journal_entries import JournalEntry, OutageTimes
+    from ...module_utils.model.journal_entries import JournalEntry
+    from ...module_utils.model.outage_records import OutageTimes
     from ...module_utils.model.results import NodeInfo
     from ..model.report import Cost
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from ...module_utils.schedulers.interface import FOREIGN
 
 if TYPE_CHECKING:
-    from ...module_utils.model.journal_entries import OutageBaseline
+    from ...module_utils.model.outage_records import OutageBaseline
     from ...module_utils.model.results import NodeCondition
     from ...module_utils.model.words import NodeFault
 

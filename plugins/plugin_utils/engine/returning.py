@@ -17,7 +17,7 @@ from ..model.history import Outage
 from . import node_faults, verification
 
 if TYPE_CHECKING:
-    from ...module_utils.model.journal_entries import OutageBaseline
+    from ...module_utils.model.outage_records import OutageBaseline
 
 # A site's own play can set our mark too, with another reason, and journals no outage.
 _DRAINED_BY_ROLLOUT = f"{PREFIXES[OURS]}activate by "

@@ -14,7 +14,7 @@ from ..model.context import HostContext, card_of
 
 if TYPE_CHECKING:
     from ...module_utils.model.facts import Adapter
-    from ...module_utils.model.journal_entries import StraySetting
+    from ...module_utils.model.outage_records import StraySetting
 
 # A reset loads all of a card's settings, whatever the policy says of them.
 TOPICS = ("nvconfig",)

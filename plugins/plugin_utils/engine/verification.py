@@ -16,7 +16,7 @@ from ..resources.registry import RESOURCES
 
 if TYPE_CHECKING:
     from ...module_utils.model.facts import KernelLogMatch
-    from ...module_utils.model.journal_entries import OutageBaseline
+    from ...module_utils.model.outage_records import OutageBaseline
 
 
 def baseline(host: HostContext, changes: Sequence[Change] = ()) -> OutageBaseline:

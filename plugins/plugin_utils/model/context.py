@@ -12,7 +12,8 @@ from .policy import Policy
 
 if TYPE_CHECKING:
     from ...module_utils.model.facts import Adapter, Facts, Gap, System
-    from ...module_utils.model.journal_entries import CounterSample, JournalEntry
+    from ...module_utils.model.journal_entries import JournalEntry
+    from ...module_utils.model.outage_records import CounterSample
     from ...module_utils.model.results import NodeInfo
 
 

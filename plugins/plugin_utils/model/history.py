@@ -11,15 +11,8 @@ from .changes import POWER_CYCLE, REBOOT, Change
 from .context import HostContext
 
 if TYPE_CHECKING:
-    from ...module_utils.model.journal_entries import (
-        ActivateEntry,
-        HeldEntry,
-        JournalEntry,
-        OutageBaseline,
-        ReturnedEntry,
-        RolloutNote,
-        StraySetting,
-    )
+    from ...module_utils.model.journal_entries import ActivateEntry, HeldEntry, JournalEntry, ReturnedEntry, RolloutNote
+    from ...module_utils.model.outage_records import OutageBaseline, StraySetting
 
 
 # The rollout's own entries. An outage runs from OUTAGE to RETURNED.

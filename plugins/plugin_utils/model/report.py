@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import Annotated, Literal, TypedDict
 
 from ...module_utils.model.facts import Facts
-from ...module_utils.model.journal_entries import CounterSample
+from ...module_utils.model.outage_records import CounterSample
 from ...module_utils.model.words import ActivationKind
 from ..knowledge.grades import Cure, Severity
 from ..knowledge.provenance import KnowledgeAge

@@ -10,7 +10,7 @@ from .changes import ACTIVATIONS, RESET
 
 if TYPE_CHECKING:
     from ...module_utils.model.facts import Adapter, Facts
-    from ...module_utils.model.journal_entries import OutageBaseline
+    from ...module_utils.model.outage_records import OutageBaseline
     from ...module_utils.model.words import ActivationKind
     from ..images.catalogue import Catalogue
     from ..knowledge.base import Knowledge

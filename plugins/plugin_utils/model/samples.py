@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, cast
 
 if TYPE_CHECKING:
     from ...module_utils.model.facts import Adapter, Facts, Port
-    from ...module_utils.model.journal_entries import CounterSample
+    from ...module_utils.model.outage_records import CounterSample
 
 _DAY = 86400
 

@@ -13,7 +13,7 @@ from .folding import label
 
 if TYPE_CHECKING:
     from ...module_utils.model.facts import Adapter, OtherDevice
-    from ...module_utils.model.journal_entries import CounterSample
+    from ...module_utils.model.outage_records import CounterSample
     from ..knowledge.grades import Cure
     from ..knowledge.provenance import KnowledgeAge
     from ..model.report import HostEntry, Label, MergedRun

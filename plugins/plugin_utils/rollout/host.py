@@ -24,7 +24,8 @@ from .interfaces import Services
 from .phases import Event, advance
 
 if TYPE_CHECKING:
-    from ...module_utils.model.journal_entries import JournalEntry, OutageBaseline, RolloutNote
+    from ...module_utils.model.journal_entries import JournalEntry, RolloutNote
+    from ...module_utils.model.outage_records import OutageBaseline
     from ...module_utils.model.results import Diff, Lease, LeaseResult
 
 _LEASE_MARGIN = 3600

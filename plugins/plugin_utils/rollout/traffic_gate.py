@@ -17,7 +17,8 @@ from .host import HostRollout
 from .phases import Event
 
 if TYPE_CHECKING:
-    from ...module_utils.model.journal_entries import JournalEntry, TrafficEndpoint
+    from ...module_utils.model.journal_entries import JournalEntry
+    from ...module_utils.model.outage_records import TrafficEndpoint
     from ..model.step_results import StepResult
 
 _PAUSE_SECONDS = 3.0

@@ -23,7 +23,7 @@ from . import observing
 from .terminal import warn
 
 if TYPE_CHECKING:
-    from ...module_utils.model.journal_entries import CounterSample
+    from ...module_utils.model.outage_records import CounterSample
     from ...module_utils.model.results import NodeInfo
     from ..engine.cost import Times
     from ..model.report import Draft, HostEntry, SkippedImage

@@ -10,7 +10,7 @@ from ..parsing.entries import BadValue, at
 from ..reports import files
 
 if TYPE_CHECKING:
-    from ...module_utils.model.journal_entries import CounterSample
+    from ...module_utils.model.outage_records import CounterSample
     from ..model.report import News, Report
     from ..reports.gist import Earlier
 

@@ -9,7 +9,7 @@ from enum import Enum, auto
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ...module_utils.model.journal_entries import OutageBaseline, StraySetting, TrafficEndpoint
+    from ...module_utils.model.outage_records import OutageBaseline, StraySetting, TrafficEndpoint
     from ...module_utils.model.results import NodeInfo, NodeResult
     from ...module_utils.model.words import Mark
     from ..engine.cost import Times

@@ -20,7 +20,7 @@ from ...module_utils.base.errors import FabricError
 from ...module_utils.base.files import replace_file
 
 if TYPE_CHECKING:
-    from ...module_utils.model.journal_entries import CounterSample
+    from ...module_utils.model.outage_records import CounterSample
     from ...module_utils.model.results import NodeInfo
     from ...module_utils.power.identity import Identity
     from ..engine.fleet import FleetProgress

@@ -12,7 +12,7 @@ from ...module_utils.tools import perftest, rping
 from ..model.traffic import Traffic
 
 if TYPE_CHECKING:
-    from ...module_utils.model.journal_entries import TrafficEndpoint
+    from ...module_utils.model.outage_records import TrafficEndpoint
     from ...module_utils.model.results import TrafficPort, TrafficSurveyResult
 
 

@@ -16,7 +16,7 @@ from .limits import DAY, HOUR, PERIODS, Rate, limits_of
 
 if TYPE_CHECKING:
     from ....module_utils.model.facts import Adapter, Port
-    from ....module_utils.model.journal_entries import CounterSample
+    from ....module_utils.model.outage_records import CounterSample
 
 # These stop at their maximum.
 _BITS = {

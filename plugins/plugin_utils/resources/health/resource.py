@@ -12,7 +12,7 @@ from . import rules
 
 if TYPE_CHECKING:
     from ....module_utils.model.facts import Facts, Port
-    from ....module_utils.model.journal_entries import OutageBaseline
+    from ....module_utils.model.outage_records import OutageBaseline
     from ...knowledge.base import Knowledge
     from ...model.context import HostContext
     from ...model.findings import Finding
