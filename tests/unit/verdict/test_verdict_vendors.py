@@ -158,7 +158,7 @@ def test_selectors_tell_vendors_apart_also_in_the_facts_of_release_1_0(selector,
         ({"fabric_firmware": [{"vendor": "broadcom", "minimum": "16.35.8002"}]}, "numbered like NVIDIA's"),
         ({"fabric_firmware": [{"vendor": "intel", "minimum": 5}]}, 'as fw.psid.api, in quotes: "4.60"'),
         ({"fabric_firmware": [{"vendor": "intel", "minimum": 4.601}]}, "not a firmware version of Intel's"),
-        ({"fabric_matrix": [{"vendor": "intel", "minimum": "4,60"}]}, "not a firmware version of Intel's"),
+        ({"fabric_matrix": [{"vendor": "intel", "minimum": "4"}]}, "not a firmware version of Intel's"),
         ({"fabric_matrix": [{"vendor": "intel", "stack": "doca", "minimum": "4.60"}]}, "doca does not drive Intel's"),
     ],
 )

@@ -69,14 +69,14 @@ def blocker(port: "RocePort", driver: Optional[str], new: Values) -> Optional[st
     if port["dcbx"] == "firmware" and set(new) - {TOS}:
         return (
             "The card's firmware owns DCB, and takes PFC and the DSCP map from the switch. Set them there. Or hand DCB "
-            f"to the host: {_handing_over(port, driver)}."
+            f"to the host: {_handing_over(driver)}."
         )
     return None
 
 
-def _handing_over(port: "RocePort", driver: Optional[str]) -> str:
+def _handing_over(driver: Optional[str]) -> str:
     if driver == "ice":
-        return f"run `ethtool --set-priv-flags {port['netdev']} fw-lldp-agent off`"
+        return "run `ethtool --set-priv-flags INTERFACE fw-lldp-agent off`"
     if str(driver).startswith("mlx"):
         return "turn LLDP_NB_DCBX_P1 and LLDP_NB_DCBX_P2 off with fabric_nvconfig"
     return "turn the firmware's DCBX and LLDP agents off with the vendor's own tool"
