@@ -3,6 +3,7 @@
 import base64
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -34,6 +35,13 @@ def vaulted(folder):
         subprocess.run(argv, input=PASSWORD, text=True, capture_output=True, check=True).stdout
     )
     return ["-e", f"@{folder}/vault.yml", *key]
+
+
+def path_that_logs_ipmitool(folder):
+    """ipmitool blanks a password in its own command line, and is gone too soon to be seen."""
+    (folder / "ipmitool").write_text(f'#!/bin/sh\necho "$@" >> "$0.log"\nexec {shutil.which("ipmitool")} "$@"\n')
+    (folder / "ipmitool").chmod(0o755)
+    return f"{folder}:{os.environ['PATH']}"
 
 
 def leaks(*paths):
@@ -86,7 +94,8 @@ def test_a_window_cycles_hosts_by_both_protocols_and_the_password_is_written_now
             fleet.host_vars["first"]["bmc_address"] = ipmi.variable["ipmi"]
             fleet.host_vars["second"]["fabric_power"] = redfish.variable | secret | {"via": "admin"}
             vault = vaulted(tmp_path)
-            run = fleet.start(COMPLIANCE, "-vvvv", *vault, environment={"ANSIBLE_LOG_PATH": str(tmp_path / "log")})
+            environment = {"ANSIBLE_LOG_PATH": str(tmp_path / "log"), "PATH": path_that_logs_ipmitool(tmp_path)}
+            run = fleet.start(COMPLIANCE, "-vvvv", *vault, environment=environment)
             found, stored = set(), set()
             while run.running:  # the run directory and the command lines do not last
                 pickles = [path for path in files(fleet.path / ".ansible") if path.suffix == ".pickle"]
@@ -101,6 +110,7 @@ def test_a_window_cycles_hosts_by_both_protocols_and_the_password_is_written_now
         snapshots = fleet.play("playbooks/snapshot.yml", *vault[:2])  # which needs no key to the vault
         assert not snapshots.status, snapshots.output
         assert {"hosts", "policies", "identities"} <= stored and "power-cycle" in (tmp_path / "log").read_text()
+        assert "chassis power on" in (tmp_path / "ipmitool.log").read_text()
         assert not found | leaks(*files(tmp_path))
 
 

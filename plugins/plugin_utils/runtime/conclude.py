@@ -76,7 +76,7 @@ def with_outcomes(run: Run, report: Draft, now: float) -> Draft:
     not_begun: Outcome = {"state": "not-begun", "phase": None, "reason": stopped, "extent": "untouched"}
     for name in (name for wave in run.store.waves.read() for name in wave):
         progress = run.store.progress.get(name)
-        if progress and progress.has_begun:
+        if progress and (progress.has_begun or progress.ending == "failed"):  # a failure is followed by a new look
             assessment.add(name, progress.node_afterwards(run.store.work[name].scheduler_state))
             if name in assessment.plans:
                 assessment.block(name, run.store.work[name].blockers)

@@ -147,6 +147,14 @@ def test_a_need_that_only_the_burn_shows_is_still_checked_before_the_drain(fleet
     assert fleet.roll_out() == {"n1": "done"}
 
 
+def test_a_bad_login_counts_as_a_failure_and_the_report_has_the_last_look(fleet):
+    host, later = cold(fleet, "BMC refuses the login"), cold(fleet)
+    host.before["bmc systems"] = lambda: host.store(NEW)
+    assert fleet.roll_out() == {"n1": "failed", "n2": "not-begun"} and not later.calls
+    report = fleet.report()
+    assert "n1" in report["offenders"] and report["hosts"]["n1"]["facts"]["adapters"][0]["firmware"]["stored"] == NEW
+
+
 def test_a_refused_login_is_not_repeated(fleet):
     host = cold(fleet)
     host.before["reconnect"] = lambda: host.power.troubles.add("BMC refuses the login")
