@@ -59,6 +59,10 @@ releases:
         - The facts have ``tools``, and the errors of the vendor's tools name their release.
         - Facts and reports give a BlueField's mode, its trust level and the versions of its other components.
         - "With ``fabric_reboot_consent: [dpu]``, a BlueField in DPU mode gets its firmware without a power cycle."
+        - "``fabric_reboot_consent: true`` now includes ``dpu``. A policy that has it, and activates, restarts the Arm
+          system of a BlueField in DPU mode, where 1.0.0 waited for a power cycle or ran ``fabric_power_cycle_tasks``.
+          Review a ``fabric_plan`` for such a host again. For the former behaviour, write
+          ``[storage, guests, subnet-manager]``."
         - The module ``dpu_shutdown`` shuts a BlueField's Arm system down. ``hca_reset`` gains ``restart_dpu``.
         - The plan for a change of a BlueField's mode says what it takes away, and refuses one that cannot work.
       bugfixes:

@@ -11,7 +11,7 @@ from ansible_collections.rdma.fabric.plugins.plugin_utils.reports import page, s
 from ansible_collections.rdma.fabric.plugins.plugin_utils.reports.view import View
 from tests.integration.clusters import cluster, journal, outcomes, reason, running
 from tests.services.bmcs import Ipmi
-from tests.sim import Card, Fault, Fleet, Host, releases
+from tests.sim import Card, Fault, Fleet, Host, Pf, releases
 from tests.sim.images import firmware_image
 from tests.unit import builders
 
@@ -48,6 +48,12 @@ def test_mode_trust_and_ways_are_read_and_an_old_tool_raises_no_alarm(fleet, mst
     ]
     assert [card["components"] for card in found["adapters"]] == [None] * 4
     assert [gap for gap in found["gaps"] if gap["device"]] == [] and node.changes() == []
+
+
+def test_a_card_that_a_guest_holds_may_be_a_dpu(fleet):
+    node = fleet.add(Host(cards=[dpu(pfs=[Pf(holder="guest"), Pf(holder="guest")])]))
+    (card,) = node.module("hca_facts")["ansible_facts"]["hca"]["adapters"]
+    assert card["passed_through"] and set(card["dpu"].values()) == {None}
 
 
 def test_components_reach_the_reports_and_a_snapshot_without_them_has_no_gap(fleet):
@@ -143,6 +149,9 @@ def test_a_host_whose_arm_is_off_is_held_until_it_has_restarted(tmp_path, new_to
         result = fleet.play(COMPLIANCE, extra_vars={"fabric_reboot_tasks": str(tasks)}, timeout=900)
         assert outcomes(result) == {"node": "failed"} and "no reboot today" in reason(result, "node")
         assert (node.cards[0].arm, journal(node)[-1]["action"]) == ("off", "held")
+        assert any(
+            "reboot the host to start it" in one["message"] for one in result.report["hosts"]["node"]["findings"]
+        )
         result = fleet.play(COMPLIANCE, timeout=900)
         assert result.status == 0, result.output
         assert (running(node), node.boots, journal(node)[-1]["action"]) == ([NEW], 1, "returned")

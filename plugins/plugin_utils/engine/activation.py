@@ -93,11 +93,11 @@ def covered(activation: Change, changes: Sequence[Change]) -> list[Change]:
 def plan(host: HostContext, changes: Sequence[Change], drained: bool) -> list[Change]:
     """Return at most one restart that may go ahead, or else resets, or else a drain; and, as blocked, what may not."""
     steps = _steps(host, changes, drained)
-    if not _has_dpu(host):
+    if not (steps and (_has_dpu(host) or host.facts["excluded"])):
         return steps
     from . import dpus
 
-    return [dpus.described(host, step, changes, drained) for step in steps]
+    return [dpus.described(host, step, waiting(changes), drained) for step in steps]
 
 
 def _steps(host: HostContext, changes: Sequence[Change], drained: bool) -> list[Change]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from ..model import history
 from ..model.changes import POWER_CYCLE, REBOOT, RESET, Change
 from ..model.context import HostContext, card_of
 from . import outage
@@ -17,6 +18,10 @@ if TYPE_CHECKING:
 _ROLE = "dpu"
 _CONSENT = f"fabric_reboot_consent: [{_ROLE}]"
 _CUT_OFF = "which stops the services on it and all traffic through it"
+_WAYS = {
+    RESET: "a reset of the card, which restarts its own system",
+    REBOOT: "a shutdown of the card's own system and then a reboot of the host",
+}
 
 
 def _cards(host: HostContext) -> list[Adapter]:
@@ -29,6 +34,11 @@ def _is_cycled_by_us(host: HostContext) -> bool:
     return host.has_bmc and not host.policy.power_cycle_tasks
 
 
+def _has_consent(host: HostContext) -> bool:
+    """To the orderly ways. The power of a running system is cut only with the role itself."""
+    return _ROLE in host.policy.reboot_consent or _is_cycled_by_us(host)
+
+
 def shutdown_blocker(host: HostContext, card: Adapter, drained: bool) -> str | None:
     """Say why this host cannot have the card's system off before it restarts."""
     dpu = card.get("dpu")
@@ -36,8 +46,10 @@ def shutdown_blocker(host: HostContext, card: Adapter, drained: bool) -> str | N
         return None
     if dpu and dpu["trust"] == "restricted":
         return "the card restricts this host"
-    if not (dpu and dpu["can_shut_down"]):
-        return "the card or the host's firmware tools do not offer that"
+    if not dpu or dpu["can_shut_down"] is None:
+        return "the card did not tell its mode, or how it can be reset"
+    if not dpu["can_shut_down"]:
+        return "the card does not offer that, or the host's firmware tools are too old for it (4.31 is not)"
     if not host.facts["usage"]:
         return "it is not known what uses the card"
     if uses := outage.lasting_uses(host, card["device"], drained):
@@ -46,28 +58,50 @@ def shutdown_blocker(host: HostContext, card: Adapter, drained: bool) -> str | N
     return "that has failed since the last boot" if failed and not host.policy.forget_failures else None
 
 
+def _card_to_spare(host: HostContext, change: Change, changes: Sequence[Change]) -> Adapter | None:
+    """Return the change's card, if only its DPU mode calls for a power cycle."""
+    card = card_of(host.facts, change.device)
+    if not (card and card.get("dpu") and change.lighter and change.activation == POWER_CYCLE):
+        return None
+    return None if None in _lighter_kinds(card, changes) else card
+
+
+def _lighter_kinds(card: Adapter, changes: Sequence[Change]) -> set[ActivationKind | None]:
+    return {one.lighter for one in changes if one.device == card["device"] and one.activation == POWER_CYCLE}
+
+
+def _open_way(
+    host: HostContext, card: Adapter, changes: Sequence[Change], drained: bool, may_reset: bool
+) -> ActivationKind | None:
+    dpu = card["dpu"]
+    suffices = may_reset and REBOOT not in _lighter_kinds(card, changes)
+    if suffices and dpu and dpu["can_reset"] and not outage.reset_blocker(host, card, drained):
+        return RESET
+    return None if shutdown_blocker(host, card, drained) else REBOOT
+
+
 def lightest(host: HostContext, change: Change, changes: Sequence[Change], drained: bool, may_reset: bool) -> Change:
     """Spare a change its power cycle, where the card can do without and the site consents. `changes` are waiting."""
-    card = card_of(host.facts, change.device)
-    dpu = card.get("dpu") if card else None
-    if not (card and dpu and change.lighter and change.activation == POWER_CYCLE):
+    card = _card_to_spare(host, change, changes)
+    if not card:
         return change
-    ways = {one.lighter for one in changes if one.device == change.device and one.activation == POWER_CYCLE}
-    if None in ways:
-        return change
-    kind: ActivationKind
-    no_shutdown = shutdown_blocker(host, card, drained)
-    if may_reset and REBOOT not in ways and dpu["can_reset"] and not outage.reset_blocker(host, card, drained):
-        kind, way = RESET, "a reset of the card, which restarts its own system"
-    elif not no_shutdown:
-        kind, way = REBOOT, "a shutdown of the card's own system and then a reboot of the host"
-    elif dpu["can_shut_down"] is None:
-        return change
-    else:
-        return replace(change, note=f"{change.note} The host cannot shut that system down: {no_shutdown}.")
-    if _ROLE not in host.policy.reboot_consent and not _is_cycled_by_us(host):
-        return replace(change, note=f"{change.note} With {_CONSENT}, a rollout loads it by {way}.")
-    return replace(change, activation=kind, note=f"It is loaded by {way}.")
+    kind = _open_way(host, card, changes, drained, may_reset)
+    if kind and _has_consent(host):
+        return replace(change, activation=kind, note=f"It is loaded by {_WAYS[kind]}.")
+    return replace(change, note=f"{change.note} {_advice(host, card, changes, drained)}")
+
+
+def _advice(host: HostContext, card: Adapter, changes: Sequence[Change], drained: bool) -> str:
+    """Name the least that would spare the card its power cycle."""
+    activate = host.policy.activate
+    kind = _open_way(host, card, changes, drained, may_reset=activate != "reboot")
+    kind = kind or _open_way(host, card, changes, drained, may_reset=True)
+    if not kind:
+        return f"The host cannot shut the card's system down: {shutdown_blocker(host, card, drained)}."
+    lacking = [] if _has_consent(host) else [_CONSENT]
+    lacking += [] if activate in ("auto", kind) else ["fabric_activate: auto"]
+    when = f"With {' and '.join(lacking)}" if lacking else "Once the host needs no reboot"
+    return f"{when}, a rollout needs no power cycle for it, and uses {_WAYS[kind]}."
 
 
 def to_shut_down(host: HostContext, kind: str, changes: Sequence[Change], drained: bool) -> list[str]:
@@ -94,8 +128,21 @@ def restart_blocker(host: HostContext, kind: str, drained: bool) -> str | None:
     return f"{' '.join(cut)} Shut it down by hand and power-cycle the host, or consent with {_CONSENT}."
 
 
+def _ways_out(host: HostContext, blocked: str, changes: Sequence[Change], drained: bool) -> list[str]:
+    untried = (one for one in changes if not history.failed_restarts(host, one))
+    cards = [card for one in untried if (card := _card_to_spare(host, one, changes))]
+    # The blocker may say already why a system cannot be shut down.
+    return list(
+        dict.fromkeys(
+            _advice(host, card, changes, drained)
+            for card in cards
+            if card["device"] not in blocked or _open_way(host, card, changes, drained, may_reset=True)
+        )
+    )
+
+
 def described(host: HostContext, step: Change, changes: Sequence[Change], drained: bool) -> Change:
-    """Add to an activation what it does to the cards' systems."""
+    """Add to an activation what it does to the cards' systems. `changes` are waiting."""
     if step.activation == RESET:
         stopped = [card["device"] for card in _cards(host) if card["device"] == step.device]
         notes = [f"It restarts the system on {step.device}, {_CUT_OFF}."] if stopped else []
@@ -103,5 +150,9 @@ def described(host: HostContext, step: Change, changes: Sequence[Change], draine
         stopped = to_shut_down(host, step.activation, changes, drained)
         notes = [f"It first shuts down the system on {device}, {_CUT_OFF}." for device in stopped]
         notes += _cut_while_running(host, step.activation, drained)
+    if step.activation == POWER_CYCLE and step.blocked:
+        step = replace(step, blocked=" ".join([step.blocked, *_ways_out(host, step.blocked, changes, drained)]))
+    if step.activation == POWER_CYCLE and _is_cycled_by_us(host) and (excluded := host.facts["excluded"]):
+        notes.append(f"The excluded {', '.join(excluded)} lose power too. A DPU among them is not shut down first.")
     step = replace(step, note=" ".join(filter(None, (step.note, *notes))))
     return replace(step, details={**step.details, "stops_dpus": stopped}) if stopped else step

@@ -25,6 +25,8 @@ def steps_of(report: Draft) -> dict[str, list[Step]]:
 def _approves(approved: Step, step: Step) -> bool:
     if approved["blocked"] or any(approved.get(key) != step.get(key) for key in _SUBJECT):
         return False
+    if not set(step.get("stops_dpus", ())) <= set(approved.get("stops_dpus", ())):
+        return False
     if "digest" not in approved:  # release 1.0.0 wrote only the text
         return (approved.get("from"), approved.get("to")) == (step["from"], step["to"])
     return (

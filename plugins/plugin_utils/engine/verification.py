@@ -107,7 +107,8 @@ def _stopped_dpus(host: HostContext, before: OutageBaseline) -> Iterator[str]:
         state = dpu["os_state"] if dpu else None
         was_stopped = any(entry["action"] == "shutdown" for entry in host.entries_of_this_boot(card["device"]))
         if state != "running" and (was_stopped or (state and card["device"] in before.get("dpus", ()))):
-            yield f"the system on {card['device']} is not running"
+            remedy = "reboot the host to start it" if was_stopped else "if it stays so, power-cycle the host"
+            yield f"the system on {card['device']} is not running ({remedy})"
 
 
 def _busy(host: HostContext) -> list[str]:

@@ -71,7 +71,7 @@ def recheck(host: HostRollout) -> StepResult:
     plan = host.plan(context, drained=True)
     _require_as_staged(host, context, plan)
     if restart := host.progress.restart:
-        dpus.shut_down(host, context, plan, restart["activation"])  # last, since only the restart undoes it
+        dpus.shut_down(host, context, plan, restart)  # last, since only the restart undoes it
         host.save(replace(host.progress, changes=[*host.progress.changes, restart]))
         host.changed = True
     return {}
@@ -136,7 +136,9 @@ def _reset(host: HostRollout, context: HostContext, plan: Plan) -> Change | None
     needs_reboot = any(card["needs"] == REBOOT for card in left.values())
     if needs_reboot and not activation.restart_blocker(context, REBOOT, plan.changes, drained=True):
         _note_own_work(host)
-        return replace(steps[0], device=None, activation=REBOOT, note="A reset did not suffice.")
+        details = steps[0].details.copy()
+        details.pop("stops_dpus", None)  # this reboot leaves a DPU's system running
+        return replace(steps[0], device=None, activation=REBOOT, note="A reset did not suffice.", details=details)
     if result.get("failed"):
         raise FabricError(result["msg"])
     activated = [history.Attempt.of(change) for change in changes if change.device not in left]

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from ansible_collections.rdma.fabric.plugins.module_utils.tools import mstflint, mstreg
-from ansible_collections.rdma.fabric.plugins.plugin_utils.engine import verification
+from ansible_collections.rdma.fabric.plugins.plugin_utils.engine import reviewed, verification
 from tests.unit.builders import adapter, case, facts, plan_of, usage
 
 OLD, NEW, CARD = "32.43.2566", "32.47.2682", "0000:3b:00.0"
@@ -71,6 +71,56 @@ def test_without_consent_the_arm_is_left_alone_and_the_plan_names_the_consent(tm
     assert ways(plan) == STUCK and "fabric_reboot_consent: [dpu]" in plan.changes[0].note
     (tasks := tmp_path / "power.yml").write_text("[]")
     assert ways(planned(bluefield(), policy={"fabric_power_cycle_tasks": str(tasks)})) == [("power-cycle", None, True)]
+
+
+@pytest.mark.parametrize(
+    ("card", "policy", "advice"),
+    [
+        (bluefield(), {}, "With fabric_reboot_consent: [dpu], a rollout needs no power cycle for it, and uses a reset"),
+        (bluefield(can_reset=False), {"fabric_activate": "reset"}, "[dpu] and fabric_activate: auto, a rollout"),
+        (bluefield(can_shut_down=False), {**CONSENT, "fabric_activate": "reboot"}, "With fabric_activate: auto,"),
+        (bluefield(can_reset=False, can_shut_down=False), CONSENT, "firmware tools are too old"),
+        (bluefield(can_reset=None, can_shut_down=None), CONSENT, "did not tell"),
+    ],
+)
+def test_a_blocked_power_cycle_names_the_least_that_would_spare_it(card, policy, advice):
+    (step,) = planned(card, policy=policy).activations
+    assert advice in step.blocked
+
+
+def test_no_lighter_way_is_named_that_has_failed():
+    (step,) = planned(bluefield(), policy={}, journal=[REBOOTED_FOR_IT]).activations
+    assert step.blocked.endswith("set fabric_power or fabric_power_cycle_tasks.")
+
+
+def test_a_card_that_can_only_be_reset_waits_for_the_reboot_that_another_needs():
+    other = adapter("connectx3", "2.40.7000", "2.42.5000", bus="4b")
+    pins = [{"family": "connectx3", "version": "2.42.5000"}, {"family": "bluefield3", "version": NEW}]
+    plan = planned(bluefield(can_shut_down=False), other, policy={**CONSENT, "fabric_firmware": pins})
+    assert ways(plan) == [*STUCK, ("reboot", None, True)]
+    assert "Once the host needs no reboot" in plan.activations[0].blocked
+
+
+def test_a_power_cycle_tells_of_the_cards_that_it_cannot_see_into():
+    cold, policy = adapter(running="22.39.8002", stored="22.47.2682", description="Multi-Host"), {}
+    policy["fabric_firmware"] = [{"family": "connectx6dx", "version": "22.47.2682"}]
+    (step,) = planned(cold, policy=policy, has_bmc=True, excluded=["0000:4b:00.0"]).activations
+    assert "The excluded 0000:4b:00.0 lose power too" in step.note
+    silent = adapter("bluefield3", NEW, bus="4b", dpu=dict.fromkeys(bluefield()["dpu"]))
+    (step,) = planned(cold, silent, policy=policy, has_bmc=True).activations
+    assert "would lose power while it runs" in step.blocked and "did not tell its mode" in step.blocked
+
+
+@pytest.mark.parametrize("unknown", [["stops_dpus"], ["stops_dpus", "digest"]], ids=["1.1.0", "1.0.0"])
+def test_a_reviewed_reboot_approves_no_shutdown_that_it_did_not_list(unknown):
+    (step,) = planned(bluefield(can_reset=False)).steps()
+    assert reviewed.departure([step], [step]) is None
+    approved = {key: value for key, value in step.items() if key not in unknown}
+    assert reviewed.departure([step], [approved]) == "activate by reboot"
+
+
+def test_an_audit_can_ask_for_the_ways():
+    assert "bluefield_mode" in case(facts(), fabric_gather=["bluefield_mode"]).policy.gather
 
 
 def test_a_bmc_is_consent_to_the_orderly_ways_but_not_to_cutting_a_running_arm_off():
@@ -145,7 +195,8 @@ def test_a_mode_that_cannot_work_is_refused():
 def test_a_host_returns_only_with_its_arm_running(state, journal, is_short):
     before = verification.baseline(case(facts(bluefield())))
     now = case(facts(bluefield(os_state=state), journal=journal))
-    assert verification.shortfalls(now, before) == [f"the system on {CARD} is not running"] * is_short
+    remedy = "reboot the host to start it" if journal else "if it stays so, power-cycle the host"
+    assert verification.shortfalls(now, before) == [f"the system on {CARD} is not running ({remedy})"] * is_short
 
 
 def test_components_are_read_from_what_is_not_quite_json():

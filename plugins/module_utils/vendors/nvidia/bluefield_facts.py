@@ -15,6 +15,8 @@ from . import bluefield, traits
 if TYPE_CHECKING:
     from ...model.facts import Adapter, Dpu
 
+_UNREAD: "Dpu" = {"mode": None, "trust": None, "os_state": None, "can_reset": None, "can_shut_down": None}
+
 
 def is_arm_side(machine: Machine) -> bool:
     """Tell whether this system is a BlueField's own. Its PCI root is then the card's."""
@@ -22,9 +24,10 @@ def is_arm_side(machine: Machine) -> bool:
 
 
 def add(collector: Collector, adapters: "Sequence[Adapter]") -> None:
-    cards = [card for card in adapters if traits.is_bluefield(card)]
-    reachable = [card for card in cards if not (card["virtual"] or card["recovery"] or card["passed_through"])]
-    parallel_map(partial(_examine, collector), reachable)
+    cards = [card for card in adapters if traits.is_bluefield(card) and not (card["virtual"] or card["recovery"])]
+    for card in cards:  # one that is passed through tells nothing, and may still run a system
+        card["dpu"] = _UNREAD.copy()
+    parallel_map(partial(_examine, collector), [card for card in cards if not card["passed_through"]])
 
 
 def _examine(collector: Collector, card: "Adapter") -> None:
@@ -55,13 +58,9 @@ def _examine(collector: Collector, card: "Adapter") -> None:
         settings = settings or (engine.settings if engine else None)
     is_host = not is_arm_side(machine)
     restricted = ask("dpu-trust", mstprivhost.is_restricted) if is_host else None
-    dpu: "Dpu" = {
-        "mode": bluefield.mode(settings),
-        "trust": None if restricted is None else "restricted" if restricted else "privileged",
-        "os_state": None,
-        "can_reset": None,
-        "can_shut_down": None,
-    }
+    dpu = _UNREAD.copy()
+    dpu["mode"] = bluefield.mode(settings)
+    dpu["trust"] = None if restricted is None else "restricted" if restricted else "privileged"
     if dpu["mode"] == "dpu" and collector.wants("bluefield_mode"):
         dpu["os_state"] = ask(None, mstreg.arm_state)
         if restricted or not is_host or traits.is_multi_host(card):
