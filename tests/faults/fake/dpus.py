@@ -96,7 +96,7 @@ def _withdraw_consent(trial, host):
 class DpuTrial(FakeTrial):
     board, host_class = BLUEFIELD, DpuHost
     strikes = STRIKES | {name: trouble(name) for name in DPU_TROUBLES} | {"no consent": _withdraw_consent}
-    weights = (*FakeTrial.weights, *[0] * len(DPU_TROUBLES), 5)
+    weights = FakeTrial.weights | {"no consent": 5}
 
     def __init__(self, seed, strikes=()):
         super().__init__(seed, strikes)
