@@ -14,6 +14,7 @@ from pathlib import Path
 from . import MODES
 from .devlink import DevlinkTrial
 from .fake.devlink import FakeDevlinkTrial
+from .fake.dpus import FakeDpuTrial
 from .fake.power import FakePowerTrial
 from .fake.trial import FakeTrial
 from .power import PowerTrial
@@ -33,7 +34,10 @@ def attempt(trial):
 
 
 def on_fake_hosts(seed):
-    trial, began = {3: FakeDevlinkTrial, 4: FakePowerTrial}.get(seed % 5, FakeTrial)(seed), time.process_time()
+    trial, began = (
+        {2: FakeDpuTrial, 3: FakeDevlinkTrial, 4: FakePowerTrial}.get(seed % 5, FakeTrial)(seed),
+        time.process_time(),
+    )
     is_kept = attempt(trial)
     twice = any(len(strikes) > 1 for strikes in trial.struck)
     strikes, seconds = sum(map(len, trial.struck)), time.process_time() - began

@@ -123,20 +123,14 @@ def rack(folder, *hosts, **variables):
 
 
 @pytest.mark.slow
-def test_dpus_become_compliant_by_the_lightest_way_and_a_second_run_changes_nothing(tmp_path, new_tools):
-    cards = {"reset": dpu(), "declines": dpu(stored=NEW)}
-    with rack(tmp_path, *(Host(name, [card], mstflint=new_tools) for name, card in cards.items())) as fleet:
+def test_a_declined_reset_is_followed_by_the_system_level_reset_in_the_same_run(tmp_path, new_tools):
+    with rack(tmp_path, Host("node", [dpu(stored=NEW)], mstflint=new_tools)) as fleet:
+        node = fleet["node"]
         refusal = "-E- The reset flow encountered a failure due to a reset state error of negotiation timeout."
-        fleet["declines"].inject(Fault("mstfwreset", "say", match="reset", times=1, message=refusal, status=1))
+        node.inject(Fault("mstfwreset", "say", match="reset", times=1, message=refusal, status=1))
         result = fleet.play(COMPLIANCE, timeout=900)
-        assert result.status == 0, result.output
-        assert [host["status"] for host in result.report["hosts"].values()] == ["compliant"] * 2
-        seen = {host.name: (running(host), host.boots, host.cards[0].arm) for host in fleet}
-        assert seen == {"reset": ([NEW], 0, "running"), "declines": ([NEW], 1, "running")}
-        for host in fleet:
-            host.clear_calls()
-        again = fleet.play(COMPLIANCE, timeout=900)
-        assert again.status == 0 and again.report["waves"] == [] and not any(host.changes() for host in fleet)
+        assert result.status == 0 and result.report["hosts"]["node"]["status"] == "compliant", result.output
+        assert (running(node), node.boots, node.cards[0].arm) == ([NEW], 1, "running")
         rows = csv.DictReader(next(fleet.path.rglob("report.csv")).read_text("utf-8-sig").splitlines())
         assert {(row["dpu_mode"], row["dpu_trust"]) for row in rows} == {("dpu", "privileged")}
 

@@ -34,6 +34,7 @@ def lightened(host: HostContext, changes: list[Change], drained: bool) -> list[C
 
     light = lightest(may_reset=host.policy.activate != "reboot")
     reboots = any(escalated(host, change, drained).activation == REBOOT for change in waiting(light))
+    reboots = reboots or bool(dpus.left_off(host))
     return lightest(may_reset=False) if reboots and host.policy.activate == "auto" else light
 
 
@@ -92,16 +93,16 @@ def covered(activation: Change, changes: Sequence[Change]) -> list[Change]:
 
 def plan(host: HostContext, changes: Sequence[Change], drained: bool) -> list[Change]:
     """Return at most one restart that may go ahead, or else resets, or else a drain; and, as blocked, what may not."""
-    steps = _steps(host, changes, drained)
-    if not (steps and (_has_dpu(host) or host.facts["excluded"])):
-        return steps
+    needed = {change.activation for change in waiting(changes)}
+    if not (_has_dpu(host) or (POWER_CYCLE in needed and host.facts["excluded"])):
+        return _steps(host, needed, changes, drained)
     from . import dpus
 
+    steps = _steps(host, needed | {REBOOT} if dpus.left_off(host) else needed, changes, drained)
     return [dpus.described(host, step, waiting(changes), drained) for step in steps]
 
 
-def _steps(host: HostContext, changes: Sequence[Change], drained: bool) -> list[Change]:
-    needed = {change.activation for change in waiting(changes)}
+def _steps(host: HostContext, needed: set[ActivationKind], changes: Sequence[Change], drained: bool) -> list[Change]:
     if host.policy.activate == "never" or not needed:
         return []
     if host.policy.activate == "reboot" and RESET in needed:
@@ -145,11 +146,11 @@ def _step(
     activated = covered(step, changes)
     *first, last = dict.fromkeys(change.action for change in activated) or [""]
     note = f"For the {', '.join(first)} and {last} changes." if first else f"For the {last} change."
-    step = replace(step, note=note, details={"activates": [one.digest for one in activated]})
+    step = replace(step, note=note if last else None, details={"activates": [one.digest for one in activated]})
     others = [] if kind == DRAIN else _unplanned_images(host, device, changes)
     if not others:
         return step
-    note = f"{step.note} It also loads {', '.join(others)}."
+    note = f"{step.note or ''} It also loads {', '.join(others)}.".lstrip()
     return replace(step, note=note, details={**step.details, "also_loads": others})
 
 

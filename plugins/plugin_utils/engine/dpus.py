@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from ..model import history
 from ..model.changes import POWER_CYCLE, REBOOT, RESET, Change
 from ..model.context import HostContext, card_of
-from . import outage
+from . import outage, returning
 
 if TYPE_CHECKING:
     from ...module_utils.model.facts import Adapter
@@ -104,6 +104,16 @@ def _advice(host: HostContext, card: Adapter, changes: Sequence[Change], drained
     return f"{when}, a rollout needs no power cycle for it, and uses {_WAYS[kind]}."
 
 
+def left_off(host: HostContext) -> list[str]:
+    """Name the cards whose systems went off in an outage whose restart never came. It is due, whatever the policy."""
+    earlier = returning.outage_of(host)
+    before = earlier.before if earlier and earlier.disturbed else None
+    if not before or before["boot_id"] != host.system["boot_id"]:
+        return []
+    off = (card["device"] for card in _cards(host) if (dpu := card["dpu"]) and dpu["os_state"] == "off")
+    return [device for device in off if device in before.get("dpus", ())]
+
+
 def to_shut_down(host: HostContext, kind: str, changes: Sequence[Change], drained: bool) -> list[str]:
     """Name the cards whose systems must be off before this restart. Any other reboot leaves them running."""
     is_for_one = any(one.lighter and one.activation == REBOOT and not one.blocked for one in changes)
@@ -148,7 +158,9 @@ def described(host: HostContext, step: Change, changes: Sequence[Change], draine
         notes = [f"It restarts the system on {step.device}, {_CUT_OFF}."] if stopped else []
     else:
         stopped = to_shut_down(host, step.activation, changes, drained)
-        notes = [f"It first shuts down the system on {device}, {_CUT_OFF}." for device in stopped]
+        off = left_off(host)
+        notes = [f"It first shuts down the system on {device}, {_CUT_OFF}." for device in stopped if device not in off]
+        notes += [f"It starts the system on {device}, which an earlier run left off." for device in off]
         notes += _cut_while_running(host, step.activation, drained)
     if step.activation == POWER_CYCLE and step.blocked:
         step = replace(step, blocked=" ".join([step.blocked, *_ways_out(host, step.blocked, changes, drained)]))

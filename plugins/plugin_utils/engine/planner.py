@@ -86,7 +86,7 @@ def make(host: HostContext, catalogue: Catalogue, scope: Scope, blockers: Blocke
     plan = Plan(changes, [], None, activation.failures(host, wanted))
     if not scope.activates:
         return _with_requirements(plan)
-    plan = replace(plan, activations=activation.plan(host, changes, drained))
+    plan = replace(plan, activations=[] if scope.only_lifts_drains else activation.plan(host, changes, drained))
     if stranded := _stranded(plan):  # what follows them was planned for a state that is not coming
         return make(host, catalogue, scope, {**blockers, **stranded}, drained)
     plan = _with_requirements(plan)

@@ -7,7 +7,14 @@ from .strikes import STRIKES, trouble
 from .trial import FakeTrial
 from .world import StruckHost
 
-DPU_TROUBLES = ("Arm stays up", "killed in the shutdown", "killed with the Arm off", "reboot fails", "Arm stays off")
+DPU_TROUBLES = (
+    "Arm stays up",
+    "killed in the shutdown",
+    "killed with the Arm off",
+    "reboot fails",
+    "Arm stays off",
+    "Arm hangs",
+)
 
 
 class DpuHost(StruckHost):
@@ -70,30 +77,26 @@ class DpuHost(StruckHost):
         running, was_off = self.firmware["running"], self.arm == "off"
         super().boot()
         if was_off and "Arm stays off" not in self.troubles:
-            self.set_arm("running")
+            self.needs_power_cycle = "Arm hangs" in self.troubles
+            self.set_arm("other" if self.needs_power_cycle else "running")
             return
         self.firmware["running"] = running
         self.needs_power_cycle |= was_off
         self.fleet.watch.truth[self.name].run.was_declined = not was_off
 
     def repair(self):
-        """An operator does only what no rollout would: the next run must restart a host that has firmware to load."""
+        """An operator cycles the power where that is needed. An Arm that only awaits its reboot is left to the run."""
         super().repair()
         if self.needs_power_cycle:
-            self.firmware["running"] = self.firmware["stored"]
-            self.restart_by_hand()
-
-    def restart_by_hand(self):
-        self.facts["system"]["boot_id"] += "+"
-        self.needs_power_cycle = False
-        self.set_arm("running")
+            self.set_arm("off")
+            self.boot()
 
 
 def _withdraw_consent(trial, host):
     trial.next_run["fabric_reboot_consent"] = False
 
 
-class DpuTrial(FakeTrial):
+class FakeDpuTrial(FakeTrial):
     board, host_class = BLUEFIELD, DpuHost
     strikes = STRIKES | {name: trouble(name) for name in DPU_TROUBLES} | {"no consent": _withdraw_consent}
     weights = FakeTrial.weights | {"no consent": 5}
@@ -115,9 +118,3 @@ class DpuTrial(FakeTrial):
         for host in self.fleet.hosts.values():
             host.has_consent = "fabric_reboot_consent" not in self.next_run
         return super()._roll_out(is_reviewed, **policy)
-
-    def _repair_and_finish(self):
-        for host in self.fleet.hosts.values():
-            if host.arm == "off" and host.firmware["running"] == self.wanted:  # its finding asks for this reboot
-                host.restart_by_hand()
-        return super()._repair_and_finish()

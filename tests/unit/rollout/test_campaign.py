@@ -6,6 +6,7 @@ import pytest
 
 from ansible_collections.rdma.fabric.plugins.module_utils.power import cycle
 from ansible_collections.rdma.fabric.plugins.plugin_utils.engine import (
+    dpus,
     fleet,
     node_faults,
     returning,
@@ -13,6 +14,7 @@ from ansible_collections.rdma.fabric.plugins.plugin_utils.engine import (
     verification,
 )
 from ansible_collections.rdma.fabric.plugins.plugin_utils.rollout import admission, draining
+from tests.faults.fake.dpus import DPU_TROUBLES, FakeDpuTrial
 from tests.faults.fake.power import POWER_STRIKES, FakePowerTrial
 from tests.faults.fake.strikes import STRIKES
 from tests.faults.fake.trial import FakeTrial
@@ -49,6 +51,26 @@ def test_the_campaign_fails_without_the_proof_of_a_bmc(tmp_path, monkeypatch):
     monkeypatch.setattr(cycle, "is_same", lambda *_identities: True)
     with pytest.raises(AssertionError, match="without proof"):
         list(power_campaign(tmp_path))
+
+
+def test_dpus_keep_them_too(tmp_path):
+    assert {strike for strikes in campaign(tmp_path, range(40), kind=FakeDpuTrial) for strike in strikes} >= {
+        *DPU_TROUBLES
+    }
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("module", "guard", "answer", "promise"),
+    [
+        (dpus, "_has_consent", True, "without consent"),
+        (verification, "_stopped_dpus", [], "in service, and broken"),
+    ],
+)
+def test_the_campaign_fails_without_a_guard_of_a_dpu(tmp_path, monkeypatch, module, guard, answer, promise):
+    monkeypatch.setattr(module, guard, lambda *_arguments: answer)
+    with pytest.raises(AssertionError, match=promise):
+        list(campaign(tmp_path, SEEDS, kind=FakeDpuTrial))
 
 
 def test_a_canary_that_is_only_staged_leaves_the_second_its_place(tmp_path):
