@@ -1,8 +1,8 @@
 ---
 namespace: rdma
 name: fabric
-version: 1.0.0
-description: Keeps NVIDIA/Mellanox RDMA adapters on supported firmware, drivers and settings
+version: 1.1.0
+description: Keeps NVIDIA, Broadcom and Intel RDMA adapters on supported firmware, drivers and settings
 readme: README.md
 authors:
   - rdma.fabric maintainers

@@ -14,7 +14,7 @@ from ansible_collections.rdma.fabric.plugins.module_utils.model import families 
 from ansible_collections.rdma.fabric.plugins.plugin_utils.engine.rules import RULES  # noqa: E402
 from ansible_collections.rdma.fabric.plugins.plugin_utils.knowledge import base, bulletins, matrix  # noqa: E402
 from ansible_collections.rdma.fabric.plugins.plugin_utils.knowledge.advisories import Advisory  # noqa: E402
-from scripts import report_schema, variable_docs  # noqa: E402
+from scripts import changelog_page, report_schema, variable_docs  # noqa: E402
 
 NOTICE = "<!-- `make docs` writes this page. Change the data or scripts/generate_docs.py instead. -->"
 NOT_THE_VENDORS = ("site", "vendor-table-copy")
@@ -213,6 +213,7 @@ def pages() -> dict[Path, str]:
     texts = {"rules.md": rules_page(knowledge), "matrix.md": matrix_page(knowledge)}
     return {
         **{ROOT / "docs" / name: f"{NOTICE}\n\n{text}" for name, text in texts.items()},
+        ROOT / "CHANGELOG.md": f"{NOTICE}\n\n{changelog_page.text()}",
         ROOT / "docs/policy.md": policy_page(),
         ROOT / "docs/report.schema.json": report_schema.text(),
         **{
