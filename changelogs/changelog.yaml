@@ -21,8 +21,7 @@ releases:
           to be its own.
         - more hardware - Reports give a BlueField's mode, its trust level and the versions of its other components.
         - "more hardware - With ``fabric_reboot_consent: [dpu]``, a BlueField in DPU mode gets its firmware without a
-          power cycle. **``fabric_reboot_consent: true`` includes that, so such a site's next rollout may restart a
-          DPU's Arm system.** List the roles instead of ``true`` to prevent it."
+          power cycle."
         - more hardware - The plan for a change of a BlueField's mode says what it takes away, and refuses a change that
           cannot work.
         - manual and reports - The manual has ten recipes. ``make practice`` builds simulated hosts on which to try

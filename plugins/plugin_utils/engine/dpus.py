@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 from ..model import history
 from ..model.changes import POWER_CYCLE, REBOOT, RESET, Change
 from ..model.context import HostContext, card_of
+from ..parsing.rollout_values import DPU
 from . import outage, returning
 
 if TYPE_CHECKING:
     from ...module_utils.model.facts import Adapter
     from ...module_utils.model.words import ActivationKind
 
-_ROLE = "dpu"
-_CONSENT = f"fabric_reboot_consent: [{_ROLE}]"
+_CONSENT = f"fabric_reboot_consent: [{DPU}]"
 _CUT_OFF = "which stops the services on it and all traffic through it"
 _WAYS = {
     RESET: "a reset of the card, which restarts its own system",
@@ -36,7 +36,7 @@ def _is_cycled_by_us(host: HostContext) -> bool:
 
 def _has_consent(host: HostContext) -> bool:
     """To the orderly ways. The power of a running system is cut only with the role itself."""
-    return _ROLE in host.policy.reboot_consent or _is_cycled_by_us(host)
+    return DPU in host.policy.reboot_consent or _is_cycled_by_us(host)
 
 
 def shutdown_blocker(host: HostContext, card: Adapter, drained: bool) -> str | None:
@@ -133,7 +133,7 @@ def _cut_while_running(host: HostContext, kind: str, drained: bool) -> list[str]
 
 def restart_blocker(host: HostContext, kind: str, drained: bool) -> str | None:
     cut = _cut_while_running(host, kind, drained)
-    if not cut or _ROLE in host.policy.reboot_consent:
+    if not cut or DPU in host.policy.reboot_consent:
         return None
     return f"{' '.join(cut)} Shut it down by hand and power-cycle the host, or consent with {_CONSENT}."
 

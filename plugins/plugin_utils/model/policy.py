@@ -218,8 +218,8 @@ class Policy:
             "fabric_reboot_consent",
             "rollout",
             "list",
-            "Allows the [restart](rollouts.md#activation) of a host on which others depend. `true`, or any of "
-            f"{_listed(rollout_values.ROLES)}",
+            "Allows the [restart](rollouts.md#activation) of a host on which others depend: any of "
+            f"{_listed(rollout_values.ROLES)}, or `true` for all three. Add `dpu` for a [BlueField](bluefield.md)",
             False,
         ),
         rollout_values.consent,

@@ -10,7 +10,9 @@ from typing import Any
 from . import values
 from .entries import BadValue, at, shown
 
-ROLES = ("storage", "guests", "subnet-manager", "dpu")
+ROLES = ("storage", "guests", "subnet-manager")
+# `true` leaves this out: a site that wrote it for release 1.0.0 never agreed to a restart of its DPUs.
+DPU = "dpu"
 _UNITS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400}
 
 
@@ -78,7 +80,7 @@ def at_least_one(value: Any) -> int:
 def consent(value: Any) -> tuple[str, ...]:
     if str(value).lower() in ("true", "yes", "false", "no"):
         return ROLES if values.boolean(value) else ()
-    return values.words(values.one_of(ROLES))(value)
+    return values.words(values.one_of((*ROLES, DPU)))(value)
 
 
 def command(value: Any) -> tuple[str, ...]:

@@ -149,8 +149,8 @@ argument_specs:
         type: str
       fabric_reboot_consent:
         description:
-          - Allows the restart of a host on which others depend. C(true), or any of C(storage),
-            C(guests), C(subnet-manager), C(dpu). See C(docs/rollouts.md).
+          - 'Allows the restart of a host on which others depend: any of C(storage), C(guests),
+            C(subnet-manager), or C(true) for all three. Add C(dpu) for a BlueField. See C(docs/rollouts.md).'
           - By default C(false).
         type: list
         elements: raw

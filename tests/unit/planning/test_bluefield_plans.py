@@ -66,8 +66,9 @@ def test_the_lightest_way_that_is_open(card, fields, expected):
     assert ways(planned(card, **fields)) == expected
 
 
-def test_without_consent_the_arm_is_left_alone_and_the_plan_names_the_consent(tmp_path):
-    plan = planned(bluefield(), policy={"fabric_reboot_consent": ["storage"]})
+@pytest.mark.parametrize("consent", [["storage"], True])
+def test_without_consent_the_arm_is_left_alone_and_the_plan_names_the_consent(tmp_path, consent):
+    plan = planned(bluefield(), policy={"fabric_reboot_consent": consent})
     assert ways(plan) == STUCK and "fabric_reboot_consent: [dpu]" in plan.changes[0].note
     (tasks := tmp_path / "power.yml").write_text("[]")
     assert ways(planned(bluefield(), policy={"fabric_power_cycle_tasks": str(tasks)})) == [("power-cycle", None, True)]
