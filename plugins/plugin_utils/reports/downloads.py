@@ -52,7 +52,7 @@ def _of_other_vendor(step: Step, card: Adapter | None) -> Download:
         "board_id": step["board_id"],
         "version": step["to"] or "?",
         "hosts": [],
-        "part_number": card["part_number"] if card else None,
+        "part_number": card["part_number"] if card and card["part_number"] != step["board_id"] else None,
         "maker": maker,
         "where": f"the support site of {maker}, for the PCI IDs {step['pci_ids']}",
     }

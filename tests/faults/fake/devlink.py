@@ -84,7 +84,7 @@ class DevlinkHost(StruckHost):
             return super()._hca_reset(devices, journal, **options)
         self.fleet.watch.activation(self, "reset")
         assert not (self._declined == self.firmware and self._has_record), f"{self.name} was drained in vain again"
-        self._declined = dict(self.firmware)
+        self._declined = None if self.troubles & {"drop", "full disk"} else dict(self.firmware)  # these lose the entry
         entries = self._stamped([{"action": "reset", "device": one, "failed": True} for one in devices], journal)
         cards = [{"device": one, "outcome": "left-pending", "needs": "reboot", "msg": "declined"} for one in devices]
         return {"changed": False, "cards": cards, "journal": entries}
