@@ -50,6 +50,7 @@ if TYPE_CHECKING:
 def work(boot_id: Optional[str], check_mode: bool) -> "HostPowerResult":
     """A refusal is a result, since a module that the shutdown kills fails too."""
     if not boot_id:
+        host.require_shutdown()
         return {"identity": list(host.identity(LiveMachine()))}
     try:
         if not check_mode:

@@ -146,5 +146,6 @@ def test_ipmi_proves_by_a_guid_in_its_own_order_or_by_the_serial_number(fleet):
             cycle.prove(control(bmc), Identity(str(uuid.UUID(int=0)), "To be filled by O.E.M."))
 
 
-def test_without_a_cipher_suite_ipmitool_finds_one_in_time(fleet, ipmi):
-    assert control(ipmi, cipher_suite=None).state("chassis") == "On"
+def test_without_a_cipher_suite_ipmitool_finds_one_which_is_then_kept(fleet, ipmi):
+    bmc = control(ipmi, cipher_suite=None)
+    assert bmc.state("chassis") == "On" and bmc.bmc.cipher_suite == 3 and bmc.state("chassis") == "On"

@@ -80,6 +80,12 @@ def test_only_the_stand_in_can_shut_a_simulated_host_down(tmp_path):
         assert node.is_off
 
 
+def test_a_host_that_could_not_shut_down_says_so_at_the_first_check(tmp_path):
+    with Fleet(tmp_path, Host("bare", without=["shutdown"]), Host("sysv", without=["systemctl"])) as fleet:
+        assert "no program `shutdown`" in fleet["bare"].module("host_power")["msg"]
+        assert fleet["sysv"].module("host_power")["identity"]
+
+
 @pytest.mark.slow
 def test_a_window_cycles_hosts_by_both_protocols_and_the_password_is_written_nowhere(tmp_path):
     asking = Host("first", [outdated(fw_ctrl=False, firmware_needs_power_cycle=True)])  # as only its burn shows
@@ -107,6 +113,7 @@ def test_a_window_cycles_hosts_by_both_protocols_and_the_password_is_written_now
             assert ipmi.switched == redfish.switched == ["on"]
         assert [(running(node), node.boots) for node in (fleet["first"], fleet["second"])] == [([NEW], 1)] * 2
         assert fleet["admin"].boots == 0 and not fleet["admin"].changes()
+        fleet.host_vars["first"]["fabric_power"]["username"] = "{{ bmc_password }}"
         snapshots = fleet.play("playbooks/snapshot.yml", *vault[:2])  # which needs no key to the vault
         assert not snapshots.status, snapshots.output
         assert {"hosts", "policies", "identities"} <= stored and "power-cycle" in (tmp_path / "log").read_text()
@@ -148,6 +155,8 @@ def test_in_a_role_the_sites_tasks_win_and_a_host_that_stays_off_is_held(tmp_pat
         )
         fleet.host_vars["own"]["fabric_power_cycle_tasks"] = str(tmp_path / "cut.yml")
         fleet.host_vars["dark"]["fabric_reboot_timeout"] = 1
+        checked = fleet.play(ROLE, "--check", "--limit", "dark")
+        assert "its BMC was not checked" in " ".join(checked.output.split()), checked.output
         result = fleet.play(ROLE, "-vvv")
         assert outcomes(result) == {"dark": "failed", "own": "done"}, result.output
         assert "stays off" in reason(result, "dark")

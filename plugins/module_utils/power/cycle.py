@@ -36,6 +36,8 @@ def prove(control: PowerControl, host: Identity) -> str:
         raise FabricError(f"{_said(control, error)}. Check fabric_power, the BMC and the network") from None
     except Refused as error:
         raise FabricError(_said(control, error)) from None
+    finally:
+        control.close()
     return system
 
 
@@ -65,6 +67,12 @@ class Cycle:
 
     def run(self, host: Identity) -> bool:
         """Return whether the power had to be cut."""
+        try:
+            return self._run(host)
+        finally:
+            self._control.close()
+
+    def _run(self, host: Identity) -> bool:
         bmc = self._control.bmc
         seconds = self._patience if bmc.shutdown_timeout is None else bmc.shutdown_timeout
         must_force = not self._await(OFF, seconds)
@@ -95,6 +103,8 @@ class Cycle:
         except Unreadable as error:  # it may have obeyed, and only its answer be lost
             self._trouble = error
         if not self._await(OFF, self._patience):
+            if self._state is None:
+                raise FabricError(f"its power was to be cut, and it may be off, but {self._why()}. {_BY_HAND}")
             raise FabricError(f"it has not gone off, even by force: {self._why()}. Look at its console")
         self._trouble = None
 

@@ -2,7 +2,7 @@
 
 from typing import Optional
 
-from ..base import journal
+from ..base import journal, process
 from ..base.errors import Refused, Unreadable
 from ..base.live import LiveMachine
 from ..base.machine import Machine
@@ -22,6 +22,11 @@ def _dmi(machine: Machine, name: str) -> Optional[str]:
         if error.kind == Unreadable.DENIED:
             raise Refused("only root can read the host's UUID. Run with --become") from None
         return None
+
+
+def require_shutdown() -> None:
+    if not process.find_program("shutdown"):
+        raise Refused("it has no program `shutdown`, which a power cycle needs. Install it")
 
 
 def shut_down(machine: LiveMachine, boot_id: str) -> None:

@@ -70,3 +70,6 @@ class PowerControl(abc.ABC):
     @abc.abstractmethod
     def force_off(self, system: str) -> None:
         """Cut the power under a running operating system."""
+
+    def close(self) -> None:  # noqa: B027
+        """End a login that outlasts its request. This never raises."""

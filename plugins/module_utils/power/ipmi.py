@@ -70,4 +70,6 @@ class Ipmi(PowerControl):
                 raise Refused(refusal)
         if output.status and "Unable to establish" in output.stderr:
             raise Unreadable(Unreadable.FAILED, "opens no IPMI session")
+        if not output.status and ipmitool.NO_CIPHER_LIST in output.stderr:  # asking again would cost ten seconds
+            self.bmc = bmc._replace(cipher_suite=ipmitool.FALLBACK_CIPHER_SUITE)
         return output

@@ -51,6 +51,9 @@ class Redfish(PowerControl):
     def force_off(self, system: str) -> None:
         self._reset(system, _OFF)
 
+    def close(self) -> None:
+        self._client.close()
+
     def _members(self, collection: str) -> List[str]:
         members = field(self._client.get(collection), "Members")
         return list(filter(None, (text(one, "@odata.id") for one in members))) if isinstance(members, list) else []
@@ -68,11 +71,23 @@ class Redfish(PowerControl):
     def _reset_action(self, system: str, kinds: Tuple[str, ...]) -> Tuple[str, str]:
         """Return where to post, and the first of these reset types that is offered. Not every BMC lists its types."""
         action = field(self._system(system), "Actions", "#ComputerSystem.Reset")
-        target, offered = text(action, "target"), field(action, "ResetType@Redfish.AllowableValues")
+        target, offered = text(action, "target"), self._reset_types(action)
         usable = [kind for kind in kinds if not isinstance(offered, list) or kind in offered]
         if not (target and usable):
             raise Refused(f"does not offer the reset type {kinds[0]}. Use ipmi, or fabric_power_cycle_tasks")
         return target, usable[0]
+
+    def _reset_types(self, action: object) -> object:
+        """They are listed in the action, or on a page of their own."""
+        listed, page = field(action, "ResetType@Redfish.AllowableValues"), text(action, "@Redfish.ActionInfo")
+        if listed or not page:
+            return listed or None
+        with contextlib.suppress(FabricError):
+            parameters = field(self._client.get(page), "Parameters")
+            for one in parameters if isinstance(parameters, list) else ():
+                if text(one, "Name") == "ResetType":
+                    return field(one, "AllowableValues") or None
+        return None
 
     def _reset(self, system: str, kinds: Tuple[str, ...]) -> None:
         target, kind = self._reset_action(system, kinds)

@@ -9,6 +9,7 @@ from ..base.machine import Output
 SYSTEM_GUID = ("raw", "0x06", "0x37")  # `mc guid` guesses the byte order, and each release guesses differently
 FRU = ("fru", "print", "0")
 POWER = ("chassis", "power")
+NO_CIPHER_LIST, FALLBACK_CIPHER_SUITE = "Unable to Get Channel Cipher Suites", 3
 
 
 def session(host: str, port: Optional[int], user: str, privilege: str, cipher_suite: Optional[int]) -> List[str]:

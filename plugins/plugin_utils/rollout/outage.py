@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, cast
 
 from ...module_utils.base.errors import FabricError
-from ...module_utils.base.files import replace_file
 from ..engine import activation, stored, verification
 from ..engine.planner import Plan
 from ..model import history, samples
@@ -54,9 +52,7 @@ def activate(host: HostRollout) -> StepResult:
         return {"restart": None}
     _journal_attempt(host, context, restart.activation, activation.covered(restart, plan.changes))
     is_cold = restart.activation == POWER_CYCLE
-    with suppress(FabricError):  # it is read only if the host is lost
-        note = f"{host.run.info.id}\n{POWER_CYCLE}" if is_cold else host.run.info.id
-        replace_file(str(host.run.restart_note(host.name)), note.encode())
+    host.run.note_restart(host.name, *([POWER_CYCLE] if is_cold else []))
     host.enter(Event.RESTART, f"restarting by {restart.activation}")
     host.save(replace(host.progress, boot_before=context.system["boot_id"], restart=restart.step()))
     if is_cold and (bmc := host.run.bmc_of(host.name)):

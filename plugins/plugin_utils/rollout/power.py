@@ -54,10 +54,22 @@ def identify(host: HostRollout) -> StepResult:
     return {}
 
 
+def _require_steady_via(host: HostRollout) -> None:
+    """Two hosts that talk to each other's BMC would both stay off."""
+    store, bmc = host.run.store, host.run.bmc_of(host.name)
+    work = store.work.get(bmc.via) if bmc and bmc.via else None
+    if work and work.visit.outage and any({host.name, work.visit.host} <= set(one) for one in store.waves.get() or ()):
+        raise FabricError(
+            f"{work.visit.host}, which talks to its BMC, leaves service in the same wave and might not turn it on. "
+            "Name another host as via in fabric_power, or take one of the two at a time with --limit"
+        )
+
+
 def check_bmc(host: HostRollout) -> StepResult:
     store = host.run.store
     if _is_due(host):
         try:
+            _require_steady_via(host)
             system = _power(host).prove(store.identities[host.name])
         except FabricError as error:
             raise FabricError(f"it was not power-cycled: {error}") from None
@@ -86,6 +98,10 @@ def shut_down(host: HostRollout) -> StepResult:
 def turn_on(host: HostRollout) -> StepResult:
     store = host.run.store
     host.changed = True
-    was_forced = _power(host).cycle(store.identities[host.name], store.bmc_systems[host.name])
+    try:
+        was_forced = _power(host).cycle(store.identities[host.name], store.bmc_systems[host.name])
+    except FabricError as error:
+        host.run.note_restart(host.name, POWER_CYCLE, str(error))  # its own journal is out of reach
+        raise
     host.announce("it did not go off by itself, so its power was cut; turned on" if was_forced else "turned on")
     return {}

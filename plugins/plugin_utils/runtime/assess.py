@@ -58,7 +58,7 @@ class Assessment:
         seen = run.store.observations.get(name) or Observation(reason=_NEVER_OBSERVED)
         policy = run.policy(record.policy)
         if not seen.facts:
-            finding = observing.failure(seen, run.power_cycled_by(name))
+            finding = observing.failure(seen, run.open_power_cycle(name))
             self.entries[name] = document.host_entry(record.groups, policy, None, [finding], seen.time)
             return
         host = run.context(name, seen.facts, seen.local, scheduler_state)

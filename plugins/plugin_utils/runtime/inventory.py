@@ -71,10 +71,10 @@ class Inventory:
 
     def _raw(self, name: str, raw: object) -> object:
         """A run that cannot power-cycle a host needs no vault."""
-        is_spared = name == _POWER and not self._reads_passwords
-        if is_spared and isinstance(raw, Mapping) and not isinstance(raw.get("password"), int | float | None):
-            return {**raw, "password": "not read"}
-        return raw
+        if name != _POWER or self._reads_passwords or not isinstance(raw, Mapping):
+            return raw
+        login = (key for key in ("username", "password") if not isinstance(raw.get(key), int | float | None))
+        return {**raw, **dict.fromkeys(login, "not read")}
 
     def _value(self, raw: Any, everything: RawVariables) -> Any:
         """Resolve a variable. The hosts of a group share one object, which is copied once if it has no template."""

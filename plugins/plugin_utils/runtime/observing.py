@@ -63,13 +63,13 @@ def unjudged(error: Exception) -> Finding:
     return rules.HOST_UNREADABLE.finding(None, "What was read of the host cannot be judged.", remedy, actual=reason)
 
 
-def failure(observation: Observation, power_cycled_by: str | None = None) -> Finding:
+def failure(observation: Observation, open_power_cycle: str | None = None) -> Finding:
     """Turn an observation without facts into the host's one finding."""
     reason = observation.reason
-    if observation.unreachable and power_cycled_by:
+    if observation.unreachable and open_power_cycle:
         message = "The host cannot be reached, and may be off: a rollout began its power cycle."
-        remedy = "See at its BMC that it is on, and run compliance.yml, which verifies it and returns it to service."
-        return rules.HOST_UNREACHABLE.finding(None, message, remedy, actual=f"{reason} (since run {power_cycled_by})")
+        remedy = "Turn it on at its BMC, since no run will. Then run the rollout again, which returns it to service."
+        return rules.HOST_UNREACHABLE.finding(None, message, remedy, actual=f"Since {open_power_cycle}. {reason}")
     if observation.unreachable:
         remedy = "Check the host and its SSH access. fabric_max_unreachable tolerates a number of them."
         return rules.HOST_UNREACHABLE.finding(None, "The host cannot be reached.", remedy, actual=reason)

@@ -46,7 +46,8 @@ def _order_trials(run: Run, assessment: Assessment, changed: Mapping[str, HostEn
     for name in changed:
         host, changes = assessment.contexts[name], assessment.plans[name].to_make(EARLY, DRAINED)
         cycles = any(step.activation == POWER_CYCLE for step in assessment.plans[name].to_activate())
-        if not (changes or (cycles and run.bmc_of(name))):
+        uses_bmc = cycles and run.bmc_of(name)
+        if not (changes or uses_bmc):
             continue
         if run.snapshot_of(name):
             reason = "it is a snapshot"
@@ -57,4 +58,5 @@ def _order_trials(run: Run, assessment: Assessment, changed: Mapping[str, HostEn
         else:
             reason = "the run ended first"
             run.store.trials[name] = Trial(changes, host.system["stateless"])
-        assessment.entries[name]["predicted"]["unchecked"] = [f"The steps were not tried on the host: {reason}."]
+        left_out = "The steps were not tried on the host" + (", and its BMC was not checked" if uses_bmc else "")
+        assessment.entries[name]["predicted"]["unchecked"] = [f"{left_out}: {reason}."]

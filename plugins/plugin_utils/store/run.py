@@ -5,12 +5,14 @@ from __future__ import annotations
 import datetime
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...module_utils.base import journal
-from ...module_utils.base.errors import Unreadable
+from ...module_utils.base.errors import FabricError, Unreadable
+from ...module_utils.base.files import replace_file
 from ...module_utils.base.live import LiveMachine
 from ..engine import planner
 from ..images.catalogue import Catalogue, Source
@@ -95,14 +97,18 @@ class Run:
     def restart_note(self, name: str) -> Path:
         """Return the file that exists from a host's restart until its return to service.
 
-        It has the run's ID and, for a power cycle, that word on a second line.
+        It has the run's ID and, for a power cycle, that word on a second line, and then why it failed.
         """
         return Path(self.state_folder(name), "restarting")
 
-    def power_cycled_by(self, name: str) -> str | None:
-        """Return the ID of a run that began to power-cycle a host which has not returned to service since."""
-        run, _newline, kind = (LiveMachine().value(str(self.restart_note(name))) or "").partition("\n")
-        return run if kind == POWER_CYCLE else None
+    def note_restart(self, name: str, *details: str) -> None:
+        with suppress(FabricError):  # it is read only if the host is lost
+            replace_file(str(self.restart_note(name)), "\n".join([self.info.id, *details]).encode())
+
+    def open_power_cycle(self, name: str) -> str | None:
+        """Say which run began to power-cycle a host that has not returned to service since, and why it failed."""
+        run, *details = (LiveMachine().value(str(self.restart_note(name))) or "").split("\n", 2)
+        return ": ".join([f"run {run}", *details[1:]]) if details[:1] == [POWER_CYCLE] else None
 
     @property
     def kept_reports(self) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
@@ -25,19 +26,21 @@ def system(kinds=("On",), **fields):
 
 
 class Handler(BaseHTTPRequestHandler):
-    """A page is its JSON, a place to redirect to, or a status with its JSON."""
+    """A page is its JSON, a place to redirect to, a status with its JSON and headers, or a function for one."""
 
     def answer(self):
         self.server.requests.append((self.path, self.rfile.read(int(self.headers["Content-Length"] or 0))))
         page = self.server.pages.get(self.path, (404, {}))
-        status, body = page if isinstance(page, tuple) else (308, {}) if isinstance(page, str) else (200, page)
+        page = page(self) if callable(page) else page
+        page = (308, {}, ("Location", page)) if isinstance(page, str) else page
+        status, body, *headers = page if isinstance(page, tuple) else (200, page)
         self.send_response(status)
-        if status == 308:
-            self.send_header("Location", page)
+        for header in headers:
+            self.send_header(*header)
         self.end_headers()
         self.wfile.write(json.dumps(body).encode())
 
-    do_GET = do_POST = answer  # noqa: N815
+    do_GET = do_POST = do_DELETE = answer  # noqa: N815
 
     def log_message(self, *_arguments):
         pass
@@ -125,3 +128,64 @@ def test_it_is_turned_on_by_a_reset_type_that_it_offers(serve, kinds, sent):
     server = serve({f"{SYSTEMS}/1": system(kinds)})
     control(server).turn_on("1")
     assert server.requests[-1] == ("/reset", json.dumps({"ResetType": sent}).encode())
+
+
+def test_reset_types_on_a_page_of_their_own_are_heeded(serve):
+    actions = {"#ComputerSystem.Reset": {"target": "/reset", "@Redfish.ActionInfo": "/info"}}
+    info = {"Parameters": [{"Name": "ResetType", "AllowableValues": ["ForceOn"]}]}
+    server = serve({f"{SYSTEMS}/1": system(Actions=actions), "/info": info})
+    control(server).turn_on("1")
+    assert server.requests[-1] == ("/reset", b'{"ResetType": "ForceOn"}')
+    with pytest.raises(FabricError, match="does not offer the reset type ForceOff"):
+        cycle.prove(control(server, force_off=True), HOST)
+    del server.pages["/info"]
+    assert cycle.prove(control(server), HOST)
+
+
+def test_a_bmc_that_is_busy_for_a_moment_passes(serve):
+    answers = iter([(503, {}), collection(f"{SYSTEMS}/1")])
+    assert cycle.prove(control(serve({SYSTEMS: lambda _request: next(answers)})), HOST)
+
+
+def with_sessions(server, password="hunter", challenge=()):
+    """Make it refuse Basic authentication. Return its open sessions."""
+    sessions = []
+
+    def log_in(_request):
+        if json.loads(server.requests[-1][1]) != {"UserName": "admin", "Password": password}:
+            return 401, {}
+        sessions.append(f"token{len(server.requests)}")
+        return 201, {}, ("X-Auth-Token", sessions[-1]), ("Location", f"{server.url}/session")
+
+    def guarded(page):
+        return lambda request: page if request.headers["X-Auth-Token"] in sessions else (401, {}, *challenge)
+
+    server.pages = {path: guarded(page) for path, page in server.pages.items()} | {
+        "/redfish/v1/": {"Links": {"Sessions": {"@odata.id": "/sessions"}}},
+        "/sessions": log_in,
+        "/session": lambda request: sessions.remove(request.headers["X-Auth-Token"]) or {},
+    }
+    return sessions
+
+
+def test_a_bmc_that_takes_only_sessions_is_logged_in_to_and_out_of(serve):
+    server = serve()
+    sessions = with_sessions(server)
+    assert cycle.prove(control(server), HOST) and not sessions
+    bmc = control(server, shutdown_timeout=0)
+    assert bmc.state("1") == "On"
+    sessions.clear()  # as when the BMC restarts
+    with pytest.raises(FabricError, match="has not gone off"):
+        cycle.Cycle(bmc, "1", 0, time).run(HOST)
+    assert not sessions and [path for path, _body in server.requests].count("/sessions") == 3
+
+
+@pytest.mark.parametrize(("challenge", "logins"), [([], 1), ([("WWW-Authenticate", 'Basic realm="bmc"')], 0)])
+def test_a_wrong_password_is_tried_in_at_most_one_session(serve, challenge, logins):
+    server = serve()
+    with_sessions(server, "another", challenge)
+    bmc = control(server)
+    for _ in range(2):
+        with pytest.raises(FabricError, match="refuses the login"):
+            cycle.prove(bmc, HOST)
+    assert [path for path, _body in server.requests].count("/sessions") == logins

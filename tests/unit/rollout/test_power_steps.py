@@ -111,6 +111,26 @@ def test_a_cycle_that_fails_holds_the_host_and_stops_the_rollout(fleet, trouble,
     assert host.mark == "held" and words in host.mark_reason and set(switched(host)) == requests
 
 
+def test_the_next_run_still_tells_why_a_host_is_off_and_what_to_do(fleet):
+    cold(fleet, "stays off")
+    fleet.roll_out(fabric_scheduler="none")
+    (finding,) = fleet.audit(fabric_scheduler="none")["hosts"]["n1"]["findings"]
+    assert "stays off: the BMC at bmc-n1" in finding["actual"] and "Turn it on" in str(finding)
+
+
+@pytest.mark.parametrize(("width", "ending"), [(1, "done"), (2, "failed")])
+def test_hosts_that_talk_to_each_others_bmc_are_never_off_together(fleet, width, ending):
+    hosts = cold(fleet, via="n2"), cold(fleet, via="n1")
+    assert fleet.roll_out({"fabric_serial": [width], "fabric_max_failures": 2}) == {"n1": ending, "n2": ending}
+    assert ending == "done" or ("same wave" in fleet.outcome("n1")["reason"] and not any(map(switched, hosts)))
+
+
+def test_a_bmc_that_falls_silent_at_a_hard_off_may_have_obeyed(fleet):
+    host = cold(fleet, "never goes off", force_off=True)
+    host.before["bmc off"] = lambda: host.power.troubles.add("BMC unreachable")
+    assert fleet.roll_out() == {"n1": "failed"} and "may be off" in host.mark_reason
+
+
 def test_a_hard_off_is_made_when_asked_for_and_only_after_the_wait(fleet):
     host, began = cold(fleet, "never goes off", force_off=True, shutdown_timeout=500), fleet.clock.time()
     assert fleet.roll_out() == {"n1": "done"} and switched(host) == ["shutdown", "bmc off", "bmc on"]
