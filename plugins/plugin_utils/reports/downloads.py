@@ -33,6 +33,11 @@ def title(wanted: Download) -> str:
     return f"{board}, version {wanted['version']}"
 
 
+def about(wanted: Download) -> str:
+    part = f"Part number {wanted['part_number']}. " if wanted["part_number"] else ""
+    return f"{part}The image is built by {wanted['maker']}. Get it from {wanted['where']}"
+
+
 def _of_nvidia(step: Step, card: Adapter | None) -> Download:
     psid = step["psid"] or "?"
     origin = boards.origin(psid, card["family"] if card else None)

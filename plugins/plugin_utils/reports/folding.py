@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Generic, Literal, TypeVar
 
 from ..knowledge.grades import SEVERITIES
+from ..model.changes import ACTIVATE, RESUME
 from ..model.step_text import format_step
 from ..parsing.ranges import fold, natural
 from ..parsing.text import counted
@@ -162,11 +163,12 @@ def _step_key(step: Step) -> Hashable:
 
 
 def steps(hosts: Mapping[str, HostEntry], part: Literal["plan", "pending", "changes"]) -> list[Fold[Step]]:
-    """Fold the steps in one part of each host's entry."""
+    """Fold the steps in one part of each host's entry. As on each host, activations follow the changes."""
     done = part == "changes"
     bundles = ((name, [as_done(step) if done else step]) for name, host in hosts.items() for step in host[part])
     folds = [Fold(one.items, one.places, done) for one in _fold(bundles, _step_key)]
-    return sorted(folds, key=lambda one: bool(one.first["blocked"]))
+    ranks = {ACTIVATE: 1, RESUME: 2}
+    return sorted(folds, key=lambda one: (bool(one.first["blocked"]), ranks.get(one.first["action"], 0)))
 
 
 def waves(report: Draft) -> list[tuple[str, list[str]]]:

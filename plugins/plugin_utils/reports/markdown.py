@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 from ..model.step_text import format_step
 from ..parsing.ranges import fold
 from ..parsing.text import counted, printable, shortened
-from . import downloads, folding, news
+from . import folding, news
 from .folding import Fold, label, where
-from .summary import about_download, about_step
+from .summary import about_step
 from .view import DROPPED, View
 
 if TYPE_CHECKING:
-    from ..model.report import FindingEntry, Step
+    from ..model.report import Download, FindingEntry, Step
     from .consequences import Item
 
 # Characters to a section. There are at most eleven, with seven of consequences, and GitHub takes 65,536 in a comment.
@@ -51,7 +51,7 @@ def render(view: View) -> str:
     lines += _section("Rollout", (_outcome(*one) for one in folding.outcomes(view.hosts)))
     for account in view.costs:
         lines += _section(account.title, map(_text, account.sentences), _COST_SIZE)
-    lines += _section("Images to download", _downloads(view))
+    lines += _section("Images to download", map(_download, report["downloads"]))
     lines += _section("Firmware", _spread(view))
     return "\n".join(lines) + "\n"
 
@@ -88,7 +88,8 @@ def _finding(one: Fold[FindingEntry]) -> str:
     found = one.first
     lines = [_heading(one), f"Found: {_text(found['message'])}", f"Remedy: {_text(found['remedy'])}"]
     if found["source"] and found["source"].startswith("https://"):
-        lines.append(f"Source: {_text(found['source'])}")
+        name = f"Source of {found['advisory']}" if len(one.items) > 1 else "Source"
+        lines.append(f"{_text(name)}: {_text(found['source'])}")
     return "\n  - ".join(lines)
 
 
@@ -111,10 +112,10 @@ def _outcome(state: str, reason: str | None, hosts: list[str]) -> str:
     return f"**{state}** {_text(fold(hosts, 60))}" + (f": {_text(reason)}" if reason else "")
 
 
-def _downloads(view: View) -> Iterator[str]:
-    for wanted in view.report["downloads"]:
-        image = f"{downloads.title(wanted)}, for {fold(wanted['hosts'], 60)}"
-        yield _text(f"{image}. {about_download(wanted)}")
+def _download(wanted: Download) -> str:
+    from . import downloads
+
+    return _text(f"{downloads.title(wanted)}, for {fold(wanted['hosts'], 60)}. {downloads.about(wanted)}")
 
 
 def _answers(view: View) -> Iterator[str]:

@@ -14,12 +14,12 @@ from typing import TYPE_CHECKING, Final
 from ..model.step_text import format_step
 from ..parsing.ranges import fold, natural
 from ..parsing.text import counted, printable
-from . import downloads, files, folding, news, page_hosts, summary
+from . import files, folding, news, page_hosts, summary
 from .folding import Fold, Sentence, label
 from .view import DROPPED, View
 
 if TYPE_CHECKING:
-    from ..model.report import FindingEntry
+    from ..model.report import Download, FindingEntry
     from .costs import Account
 
 _ASSETS = Path(__file__).with_name("assets")
@@ -60,7 +60,8 @@ def render(view: View) -> str:
         "dropped": f"Warning: {DROPPED}: {', '.join(view.dropped)}." if view.dropped else "",
     }
     # Shown where scripts are not allowed, as in Jenkins or a mail preview.
-    plain = "\n".join(text for text, _tone in summary.lines(view, files.NAME)).strip()
+    lines = (text for text, _tone in summary.lines(view, files.NAME))
+    plain = "\n".join(printable(header["verdict"]) if text == view.verdict else text for text in lines).strip()
     return Template(page).substitute(
         {name: escape(printable(text)) for name, text in texts.items()},
         tone=tone,
@@ -157,11 +158,18 @@ class _Data:
 
     def _note(
         self, title: str, hosts: Collection[str], text: str | None, word: str | None = None, tone: str = ""
-    ) -> object:
+    ) -> dict[str, object]:
         return {"title": title, "text": text, "word": word, "tone": tone, "places": self._places(hosts)}
 
     def _sentence(self, text: str) -> object:
         return self._note("", text.hosts if isinstance(text, Sentence) else (), _counting(text))
+
+    def _download(self, wanted: Download) -> object:
+        from . import downloads
+
+        link = wanted["where"] if wanted["where"].startswith("https://") else ""
+        text = downloads.about(wanted).removesuffix(link)
+        return {**self._note(downloads.title(wanted), wanted["hosts"], text, "to download"), "link": link}
 
     def _cost(self, account: Account) -> object:
         rows = account.rows().items()
@@ -212,14 +220,6 @@ class _Data:
                 note(one.where and one.subject, one.hosts, one.text, one.word, one.tone) for one in items if one.hosts
             ]
             yield "plan" if title == "Waves" else "predicted", title, None, notes
-        images = [
-            note(
-                downloads.title(one),
-                one["hosts"],
-                summary.about_download(one),
-                "to download",
-            )
-            for one in report["downloads"]
-        ]
+        images: list[object] = list(map(self._download, report["downloads"]))
         images += [note(one["origin"], (), one["reason"], "unreadable", "warning") for one in report["skipped_images"]]
         yield "plan", "Images", None, images

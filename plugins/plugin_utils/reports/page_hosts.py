@@ -7,7 +7,6 @@ from collections.abc import Hashable, Iterator, Mapping
 from operator import itemgetter
 from typing import TYPE_CHECKING, Final
 
-from ...module_utils.tools import mstconfig
 from ..model.step_text import format_step
 from .cards import Card, by_device, components, dpu_state, format_driver
 from .document import observed
@@ -161,6 +160,9 @@ def _system(wanted: Wanted, facts: Facts) -> Iterator[Row]:
     }
     loaded = format_driver(driver["loaded_stack"], driver["loaded"])
     yield "Driver", words.pop("driver", None), format_driver(driver["stack"], driver["installed"]), loaded
+    of_other_vendors = filter(None, (adapter.get("driver") for adapter in facts["adapters"]))
+    for name, own in {own["name"]: own for own in of_other_vendors}.items():
+        yield f"Driver {name}", None, None, format_driver("inbox" if own["in_tree"] else None, own["version"])
     yield "IOMMU", words.pop("iommu", None), None, system["iommu"]["mode"]
     yield "Kernel", None, None, system["kernel"]
     entries = facts["boot"]["entries"] if facts["boot"] else None
@@ -173,9 +175,11 @@ def _system(wanted: Wanted, facts: Facts) -> Iterator[Row]:
 def _settings(cards: list[Card]) -> Iterator[Row]:
     """A card has hundreds of settings, so only those that wait for its next start are shown."""
     for card in cards:
-        settings = (card.adapter["nvconfig"] if card.adapter else None) or {}
-        for name in mstconfig.pending(settings):
-            yield card.device, name, settings[name]["next_boot"], settings[name]["current"]
+        if card.adapter and (settings := card.adapter["nvconfig"]):
+            from ...module_utils.tools import mstconfig
+
+            for name in mstconfig.pending(settings):
+                yield card.device, name, settings[name]["next_boot"], settings[name]["current"]
 
 
 def _vfs(cards: list[Card]) -> Iterator[Row]:

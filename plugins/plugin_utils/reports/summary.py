@@ -11,7 +11,7 @@ from ..model.changes import ORDERS
 from ..model.step_text import format_step
 from ..parsing.ranges import fold
 from ..parsing.text import printable, shortened
-from . import downloads, folding, news
+from . import folding, news
 from .folding import Fold, label, where
 from .view import DROPPED, View
 
@@ -82,11 +82,6 @@ def about_step(step: Step) -> str:
     # The step itself says what it needs. As an order, that would have somebody reset a card that is in use.
     note = (step["note"] or "").replace(ORDERS.get(step["activation"], ""), "").strip()
     return step["blocked"] or " ".join(filter(None, (image, note)))
-
-
-def about_download(wanted: Download) -> str:
-    part = f"Part number {wanted['part_number']}. " if wanted["part_number"] else ""
-    return f"{part}The image is built by {wanted['maker']}. Get it from {wanted['where']}"
 
 
 def _without_policy(hosts: Mapping[str, HostEntry]) -> str:
@@ -198,8 +193,10 @@ def _consequence(item: Item) -> Iterator[Line]:
 
 
 def _download(wanted: Download) -> Iterator[Line]:
+    from . import downloads
+
     yield from _entry((f"{downloads.title(wanted)}, for {fold(wanted['hosts'], 50)}", ""))
-    yield from _wrapped(about_download(wanted), indent=6)
+    yield from _wrapped(downloads.about(wanted), indent=6)
 
 
 def _answer(answer: Text) -> Iterator[Line]:

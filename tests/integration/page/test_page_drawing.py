@@ -51,8 +51,8 @@ def test_the_verdict_the_map_and_the_chart(page, show):
     ]
     assert page.texts("#map .noncompliant") == ["old1"]
     assert page.texts("#spread .bar") == [
-        f"{GOOD}1 card unknown, 3 cards compliant \u25c2 target",
-        f"{OLD}1 card noncompliant \u2192 {GOOD}",
+        f"{GOOD}target1 card unknown, 3 cards compliant",
+        f"{OLD}1 card noncompliant \u2192 {GOOD} (blocked)",
     ]
     unknown, compliant, old = (part.size["width"] for part in page.all("#spread .bar i"))
     assert unknown == pytest.approx(old, abs=1) and compliant == pytest.approx(3 * old, abs=3)
@@ -73,9 +73,20 @@ def test_under_a_minimum_newer_cards_are_green_and_what_the_plan_replaces_is_not
     report["hosts"]["least"]["plan"] = [Change("firmware", "0000:3b:00.0", MINIMUM, NEW).step()]
     show(report)
     assert bars(page) == {NEW: ["good"], MINIMUM: ["warning"], cluster.OLD: ["error"]}
-    assert f"{MINIMUM}1 card to be replaced \u2192 {NEW} \u25c2 minimum" in page.texts(".bar")
+    assert f"{MINIMUM}minimum1 card to be replaced \u2192 {NEW}" in page.texts(".bar")
     show(builders.report(fleet))
     assert bars(page) == {NEW: ["plain"], MINIMUM: ["plain"], cluster.OLD: ["error"]}
+
+
+def test_a_filtered_chart_does_not_say_that_no_card_runs_the_target(page, racks):
+    page.open(racks, "#search=gpu002")
+    assert f"{NEW}targetno card of these hosts" in page.texts("#spread .bar")
+
+
+def test_a_missing_image_links_to_its_download_page(page, racks):
+    page.open(racks)
+    (wanted,) = cluster.report()["downloads"]
+    assert [link.get_attribute("href") for link in page.all("[aria-label=Images] a[rel]")] == [wanted["where"]]
 
 
 def test_a_waived_bulletin_shows_only_on_the_host_that_has_it_waived(page, racks):
@@ -94,6 +105,7 @@ def test_a_searched_cve_has_its_own_severity_and_source(page, racks):
     page.search("CVE-2025-23299")
     assert set(page.texts("#findings .badge")) == {"warning"}
     assert {link.get_attribute("href") for link in page.all("#findings a[rel]")} == {lesser["source"]}
+    assert page.texts("#findings summary")[0].startswith("29 hosts") and len(page.all("#findings .entry")) == 1
 
 
 def test_kernel_cves_are_named_in_the_list(page, racks):
@@ -110,6 +122,7 @@ def test_the_predicted_verdict_stands_beside_the_plan_and_the_window_is_no_wave(
         "Now29 noncompliant, 1 unreachable, 103 compliant, 1 not applicable",
         "Afterwards20 noncompliant, 1 unreachable, 112 compliant, 1 not applicable",
     ]
+    assert page.having("#predicted .entry", "with no plan").text.split()[-3] == "store1"
     assert page.texts("#plan [aria-label=Waves] h3") == ["Wave 1 ", "Sliding window, 4 at a time "]
     page.open(racks, "#host=gpu002")
     assert {"Turn: Sliding window, 4 at a time", "Predicted verdict: compliant"} <= set(page.texts("#host p"))
@@ -147,6 +160,7 @@ def test_a_hosts_page_shows_each_port_with_its_own_health(page, racks):
     assert page.texts(".port.plain h3") == [f"en{bus}f1 down, disabled" for bus in ("18", "40", "9a")]
     page.open(racks, f"#host={cluster.SLOW}")
     assert page.texts(".port.warning h3") == ["en18f0 active, 400 Gb/s"] and len(page.all("#host .test")) == 1
+    assert "Tested with: gpu119" in page.texts("#host p")
 
 
 def test_a_port_shows_its_error_rates_and_its_module(page, show):
@@ -174,6 +188,15 @@ def test_a_phone_needs_no_sideways_scrolling_and_shows_the_firmware(page, browse
     for element in (page.one("#host-name"), page.one("#host .top button"), *firmware):
         box = page.box(element)
         assert page.run(lines, element) == 1 and 0 < box["left"] < box["right"] <= 375 and box["bottom"] < 700
+
+
+def test_a_phone_names_a_hosts_findings_above_its_cards_and_keeps_the_versions_in_one_row(page, browsers, racks):
+    page.resize(*browsers.PHONE)
+    page.open(racks, f"#host={cluster.NOISY}")
+    firmware = [page.box(page.one(f"#host td[data-heading={name}]")) for name in ("Wanted", "Stored", "Running")]
+    (top,) = {box["top"] for box in firmware}
+    assert page.one(".rules").text.split() == ["port-errors", "port-flapping"]
+    assert page.box(page.one(".rules"))["bottom"] < top
 
 
 def test_host_text_stays_text(page, show):

@@ -63,6 +63,19 @@ def test_no_list_of_a_rollout_is_cut_short(page, show):
         page.wait(lambda place=place: set(cluster.BEHIND) <= set(place.text.split()), text)
     page.click("#older_hosts + .hosts button")
     assert picked(page.clipboard(), report["hosts"]) == cluster.BEHIND
+    show(report, "#group=rack1")
+    assert page.texts("[aria-label=Campaign] h2") == ["Campaign The counts are those of the whole run."]
+
+
+def test_what_the_browser_refuses_to_copy_is_shown_selected(page, racks):
+    page.open(racks, "#host=gpu002")
+    page.run("document.execCommand = () => false")
+    page.having("#host button", "Copy link").click()
+    field = page.one("#host textarea:focus")
+    selected = "const [one] = arguments; return one.value.slice(one.selectionStart, one.selectionEnd)"
+    assert field.is_displayed() and page.run(selected, field) == f"{racks}#host=gpu002"
+    page.press("TAB")
+    assert not page.all("textarea") and page.texts("#host .about button") == ["Copy link", "Copy --limit"]
 
 
 def test_a_bar_is_reached_and_opened_with_the_keyboard(page, racks):

@@ -25,6 +25,11 @@ SEARCHES = {
     "gpu[001:003]": GPUS[:3],
     "gpu[001-002,130], login1": ["gpu001", "gpu002", "gpu130", "login1"],
     "--limit gpu004,gpu007": ["gpu004", "gpu007"],
+    "--limit='gpu004,gpu007'": ["gpu004", "gpu007"],
+    "gpu004 gpu007 gpu[130-131]": ["gpu004", "gpu007", "gpu130", "gpu131"],
+    "gpu002 gpu009 gpu004 waived": list(cluster.WAIVED),
+    "gpu[002,009] and 14 more": ["gpu002", "gpu009"],
+    "connectx7": GPUS,
     "gpu13*": GPUS[129:],
     "gpu13": GPUS[129:],
     cluster.NEW: [name for name in GPUS if name not in BEHIND + cluster.AT_MINIMUM],  # the others' remedy names it
@@ -68,6 +73,7 @@ def test_other_vendors_cards_are_shown_and_found(page, show):
         page.run("document.activeElement.blur()")
     page.click("#matched a")
     assert {"intel", "K91258-000", "fw.mgmt"} <= set(page.texts("#host td"))
+    assert page.having("#host tr", "Driver ice").text.endswith("inbox")
 
 
 def test_filters_combine_and_are_cleared(page, show):

@@ -50,7 +50,8 @@ def _policy(name):
 def _traffic(name):
     gbps = 187.4 if name == SLOW else 388.0 + GPUS.index(name) % 7
     peers = {"gbps": 391.0, "ports": len(GPUS), "far_below": name == SLOW}
-    port = {"port": "mlx5_48/1", "device": "0000:18:00.0", "address": None, "partners": [], "detail": None}
+    partners = [GPUS[GPUS.index(name) ^ 1]]
+    port = {"port": "mlx5_48/1", "device": "0000:18:00.0", "address": None, "partners": partners, "detail": None}
     return [{**port, "outcome": "passed", "floor": None, "gbps": gbps, "rate": 400.0, "peers": peers}]
 
 

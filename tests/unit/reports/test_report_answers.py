@@ -166,4 +166,4 @@ def test_an_image_to_download_has_its_part_number_its_maker_and_a_place(psid, pa
         part_number,
         maker,
     )
-    assert where in summary.about_download(wanted)
+    assert where in downloads.about(wanted)

@@ -99,6 +99,19 @@ def test_a_lesser_bulletin_is_not_passed_off_as_an_error():
     assert folding.advisories(items, "error") == "CVE-1, CVE-2 (warning)"
 
 
+def test_markdown_says_which_bulletin_a_source_belongs_to():
+    report = builders.report({"old1": facts(adapter(running=fleets.OLD))})
+    sources = {found["advisory"]: found["source"] for found in report["hosts"]["old1"]["findings"]}
+    ((advisory, source),) = re.findall(r"Source of (\S+): `(\S+)`", fleets.rendered(report, "md"))
+    assert sources[advisory] == source
+
+
+def test_a_shared_activation_is_listed_after_the_changes_of_every_host():
+    reset = Change("activate", None, None, "reset", "reset").step()
+    hosts = {"a": {"plan": [STEP, reset]}, "b": {"plan": [{**STEP, "from": "0"}, reset]}}
+    assert [one.first["action"] for one in folding.steps(hosts, "plan")] == ["firmware", "firmware", "activate"]
+
+
 def test_the_window_is_no_wave():
     report = fleets.mixed()
     report["waves"] = [["old1"], ["good1", "good2"]]

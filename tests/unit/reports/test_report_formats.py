@@ -5,6 +5,8 @@ import gzip
 import io
 import json
 import re
+import subprocess
+import sys
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
@@ -178,6 +180,7 @@ def test_the_verdict_does_not_contradict_the_headline():
     passed = "The exit status is 0 all the same, because"
     never = fleets.reconclude(fleets.mixed(), "never")
     assert header(never) == ("3 of 6 hosts need attention", f"{passed} fabric_fail_on is never.")
+    assert "No host fails" not in rendered(never, "html")  # nor where scripts are off
     tolerant = fleets.add_unreachable(builders.report({"a": facts(adapter())}), "down1")
     assert header({**tolerant, "offenders": [], "max_unreachable": 1})[1] == f"{passed} fabric_max_unreachable is 1."
     tested = fleets.reconclude({**builders.report({"a": facts(adapter(running=OLD))}), "mode": "verify"})
@@ -185,6 +188,17 @@ def test_the_verdict_does_not_contradict_the_headline():
     warned = {"a": facts(adapter(), memlock=[{"daemon": "slurmd", "bytes": 65536}])}
     assert header(builders.report(warned))[0] == "Every host is compliant, 1 with warnings"
     assert header(builders.report(warned, "warning"))[0] == "Every host is compliant, but the run fails"
+
+
+def test_the_reports_of_healthy_hosts_compile_nothing_about_plans():
+    code = (
+        f"import sys; sys.path[:] = {sys.path!r}; from tests.unit import builders as b\n"
+        "from ansible_collections.rdma.fabric.plugins.plugin_utils.reports import publishing, view\n"
+        f"publishing.render(view.View(b.report({{'n': b.facts(b.adapter())}})), {FORMATS!r}); print(*sys.modules)"
+    )
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    own = {name.rpartition(".")[2] for name in loaded if ".rdma.fabric." in name}
+    assert "page" in own and not own & {"downloads", "mstconfig", "consequences", "step_detail"}
 
 
 def test_every_file_of_the_script_is_in_the_page():

@@ -11,7 +11,8 @@ function judgedCards(host) {
   const flashes = stepsOf(host).filter(step => step.action === "firmware" && step.state !== "done");
   return cardsOf(host).filter(card => card.charted).map(card => {
     const labels = findings.filter(([, devices]) => devices.includes(card.device)).map(([found]) => found.label);
-    const next = flashes.find(step => step.device === card.device && step.to !== card.running)?.to;
+    const flash = flashes.find(step => step.device === card.device && step.to !== card.running);
+    const next = flash?.to && `${flash.to}${flash.state === "blocked" ? " (blocked)" : ""}`;
     const applies = {
       noncompliant: labels.includes("error"), unknown: labels.includes("unknown") || !card.running, "to be replaced": next,
       waived: labels.includes("waived"), "without a policy": !card.wanted, "with warnings": labels.includes("warning"), compliant: true,
@@ -47,10 +48,10 @@ function boardsOf(members) {
 
 function drawVersion({ name, cards, kinds, marks, next }, total, members) {
   const states = Object.keys(CARD_STATES).filter(state => cards[state]);
-  const words = states.map(state => `${counted(cards[state], "card")} ${state}`).join(", ") || "no card";
+  const words = states.map(state => `${counted(cards[state], "card")} ${state}`).join(", ") || (members.length < hosts.length ? "no card of these hosts" : "no card");
   const parts = [
     make("code", {}, name || "unread"), meter(states.map(state => [CARD_STATES[state], cards[state]]), total),
-    make("span", {}, words, next.size && soft(` \u2192 ${[...next].join(", ")}`), marks.size && make("b", {}, ` \u25c2 ${[...marks].join(", ")}`)),
+    make("span", {}, [...marks].map(mark => badge("plain", mark)), words, next.size && [" ", soft(`\u2192 ${[...next].join(", ")}`)]),
   ];
   if (!states.length) return make("div", { class: "bar" }, parts);
   return disclosure({}, make("summary", { class: "bar" }, parts), () => {

@@ -98,12 +98,23 @@ function table(headings, rows, isMarked = () => false) {
 // navigator.clipboard is missing where a report is served over plain HTTP. execCommand works there and from a file.
 function copyButton(text, title, valueOf) {
   const copy = button(text, () => {
-    const field = make("textarea", { class: "offscreen", readonly: "" });
+    const field = make("textarea", { class: "offscreen", readonly: "", rows: 1, "aria-label": title });
     field.value = valueOf();
     copy.after(field);
     field.focus({ preventScroll: true });
     field.select();
-    copy.textContent = document.execCommand("copy") ? "Copied" : "The browser refuses to copy";
+    if (!document.execCommand("copy")) {
+      // The text stays selected, in view, for the user's own Ctrl+C.
+      field.className = "to-copy";
+      field.onblur = () => {
+        field.onblur = null;
+        field.remove();
+        copy.textContent = text;
+      };
+      copy.textContent = "Press Ctrl+C";
+      return;
+    }
+    copy.textContent = "Copied";
     field.remove();
     copy.focus();
     setTimeout(() => { copy.textContent = text; }, 2000);

@@ -1,7 +1,7 @@
 // Findings: folded over hosts for the overview, and in full for a host's page.
 
 const subjectOf = found => [found.rule, found.advisory].filter(Boolean).join(" ");
-const cited = found => found.source?.startsWith("http") && [soft(" Source: "), source(found.source)];
+const cited = found => found.source?.startsWith("http") && [" ", make("span", { class: "cited" }, soft("Source: "), source(found.source))];
 
 // A card's bulletins share a remedy. Each has its own severity and source.
 function drawFold({ items, places }) {

@@ -31,7 +31,7 @@ function hostPlan(host) {
 function hostTraffic(host) {
   const tests = trafficOf(host), whole = scaleOf(tests);
   return part("Bandwidth", ...tests.map(test => [drawTest(test, test.port, whole),
-    test.detail && make("p", { class: "soft" }, test.detail)]));
+    test.detail && make("p", { class: "soft" }, test.detail), labelled("Tested with", test.partners.join(", "))]));
 }
 
 function hostPage(host) {
@@ -39,6 +39,7 @@ function hostPage(host) {
   return [
     make("div", { class: "about" }, badge(host.status, spaced(host.status)), soft(host.groups.join(", ")),
       copyButton("Copy link", "Copy the address of this page", () => location.href.split("#")[0] + address(host)), limitButton([host])),
+    findings.length && make("p", { class: "rules" }, [...grouped(findings, ([found]) => found.rule)].map(([rule, [[worst]]]) => [badge(worst.label, rule), " "])),
     labelled("Read", pool[host.observed]), labelled("Rollout", host.outcome),
     accounts.map(({ title, rows }) => labelled(title, ...rows.filter(row => row.host === host).map(costText))),
     part("Cards", cardTable(host)),

@@ -36,5 +36,5 @@ function hostList(members) {
 function devicesAt(places) {
   const lists = places.map(([, devices]) => devices), count = lists.reduce((sum, own) => sum + own.length, 0);
   if (!count) return "";
-  return lists[0].length <= 2 && lists.every(own => own === lists[0]) ? lists[0].join(", ") : counted(count, "device");
+  return lists[0].length <= 2 && lists.every(own => `${own}` === `${lists[0]}`) ? lists[0].join(", ") : counted(count, "device");
 }

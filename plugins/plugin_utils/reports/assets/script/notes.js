@@ -6,10 +6,10 @@ function narrowedNote(note, shown) {
   return (places.length || (!note.places.length && shown.has(null))) && { ...note, places };
 }
 
-function drawNote({ tone, word, title, text, places }) {
+function drawNote({ tone, word, title, text, link, places }) {
   return make("div", { class: "entry" },
     title && make("h3", {}, word && badge(tone, word), title, " ", soft(devicesAt(places))),
-    text && make("p", {}, !title && word && badge(tone, word), text), hostList(hostsAt(places)));
+    text && make("p", {}, !title && word && badge(tone, word), text, link && source(link)), hostList(hostsAt(places)));
 }
 
 function drawSentence(note, shown) {
@@ -20,7 +20,8 @@ function drawSentence(note, shown) {
 function drawSections(place, { shown, isFiltered }) {
   return data.sections.filter(one => one.place === place).map(({ title, lead, notes }) => {
     const own = notes.map(note => narrowedNote(note, shown)).filter(Boolean);
-    const scope = isFiltered && lead ? `In the whole run: ${lead}` : lead;
+    const hasCounts = place === "top" && own.some(note => !note.title && !note.word);
+    const scope = !isFiltered ? lead : lead ? `In the whole run: ${lead}` : hasCounts && "The counts are those of the whole run.";
     return (own.length || (lead && !isFiltered)) && section(title, scope, paged(own, drawNote, 8));
   });
 }
@@ -35,8 +36,9 @@ function drawPrediction(members) {
     return make("div", { class: "bar" }, make("b", {}, name), meter(counts, members.length),
       make("span", {}, counts.map(([status, count]) => `${numeral(count)} ${spaced(status)}`).join(", ")));
   };
-  const outcomes = grouped(planned, after);
+  const outcomes = grouped(planned, after), left = members.filter(host => host.predicted === undefined && needsAttention(host));
   return section("Predicted verdict", null, make("div", { class: "prediction" }, row("Now", host => host.status), row("Afterwards", after)),
     statuses.filter(status => outcomes.has(status)).map(status => make("div", { class: "entry" },
-      make("h3", {}, badge(status, spaced(status)), "after their plan"), hostList(outcomes.get(status)))));
+      make("h3", {}, badge(status, spaced(status)), "after their plan"), hostList(outcomes.get(status)))),
+    left.length && make("div", { class: "entry" }, make("h3", {}, "Still to look at, with no plan"), hostList(left)));
 }

@@ -5,6 +5,7 @@ const nameOf = host => host.lowerName ??= lowered([host.name]);
 const itemText = item => item.text ??= lowered([item.rule, item.advisory, item.message, item.remedy, item.waiver, item.cure]);
 const literally = text => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 const nothing = () => false;
+const hostNames = new Set(hosts.map(nameOf)), shortNames = new Set([...hostNames].map(name => name.split(".")[0]));
 
 // A host's text is what it has, and never what it should have. Like hosts share the pieces, so each is searched once.
 const pieces = new Map();
@@ -17,7 +18,7 @@ function piecesOf(host) {
   return host.pieces ??= [
     { text: `${nameOf(host)}\n${lowered([host.serials, host.outcome])}` },
     piece(`cards ${host.cards}`, () => cardsOf(host).map(
-      card => [card.device, card.vendor, card.model, card.mode, card.board, card.part, card.stored, card.running])),
+      card => [card.device, card.vendor, card.model, card.model.replace(/\W/g, ""), card.mode, card.board, card.part, card.stored, card.running])),
     versionsOf(host),
     piece(`ports ${host.ports}`, () => portsOf(host).map(port => [port.netdev, port.rdma_device, port.function, port.link_layer])),
     piece(`steps ${host.steps}`, () => stepsOf(host).map(step => step.state)),
@@ -46,12 +47,18 @@ function rangeTest(word) {
   return name => pattern.exec(name)?.slice(1).every((digits, at) => runs[at].some(run => within(digits, run)));
 }
 
+// A host's name, with or without its domain, or a range of such names.
+function namesHosts(word) {
+  const inRange = word.includes("[") && rangeTest(word);
+  return inRange ? [...hostNames].some(inRange) : hostNames.has(word) || (shortNames.has(word) && /[a-z].*\d/.test(word));
+}
+
 // A term tells whether a word is true of a host, and whether it is true of a finding.
 function term(word) {
   const groupsWhere = test => new Set([...memberships.keys()].filter(group => test(lowered([group]))));
   const isIn = (host, groups) => host.groups.some(group => groups.has(group));
   const status = word.replace("non-", "non"), groups = groupsWhere(group => group === word);
-  if (Object.hasOwn(data.totals, status) || LABELS.includes(word) || groups.size || hosts.some(host => nameOf(host) === word)) {
+  if (Object.hasOwn(data.totals, status) || LABELS.includes(word) || groups.size || hostNames.has(word)) {
     return { ofHost: host => host.status === status || nameOf(host) === word || isIn(host, groups), ofItem: item => item.label === word };
   }
   const inRange = rangeTest(word);
@@ -74,13 +81,29 @@ function textTerm(pattern) {
   return { ofHost: host => piecesOf(host).some(has), ofItem: item => pattern.test(itemText(item)) };
 }
 
-// Spaces mean "and", and commas "or". So a list of hosts can be pasted as the terminal or a --limit has it.
+// What surrounds a list of hosts that is pasted from a command or from the terminal's summary.
+const AROUND_A_LIST = /^(--limit|-l)[ =]['"]?| and [\d,]+ more\b|(?<!\S)['"]|['"](?!\S)/g;
+
+// Spaces mean "and", and commas "or". No host has two names, so a space between names means "or" too.
 function terms(search) {
-  const text = lowered([search]).trim(), isName = hosts.some(host => nameOf(host) === text);
-  const words = text.replace(/^--limit\b/, "").replaceAll("not applicable", "not_applicable").replace(/\s*,\s*/g, ",").split(/\s+/);
-  return (isName ? [[text]] : words.map(word => word.split(/,(?![^[]*\])/).filter(Boolean))).filter(own => own.length).map(own => {
+  const text = lowered([search]).trim(), bare = text.replace(AROUND_A_LIST, "").replaceAll("not applicable", "not_applicable");
+  const words = hostNames.has(text) ? [[text]]
+    : bare.replace(/\s*,\s*/g, ",").split(/\s+/).map(word => word.split(/,(?![^[]*\])/).filter(Boolean));
+  const areNames = own => own.every(namesHosts);
+  return [words.filter(areNames).flat(), ...words.filter(own => !areNames(own))].filter(own => own.length).map(own => {
     const choices = own.map(term);
     return { hosts: new Set(hosts.filter(host => choices.some(one => one.ofHost(host)))), ofItem: item => choices.some(one => one.ofItem(item)) };
+  });
+}
+
+// Folds that differed only in bulletins which the filters have left out now say the same.
+function joined(folds) {
+  const keyOf = ({ items }) => items.map(item => `${item.label} ${item.source} ${itemText(item)}`).join("\0");
+  return [...grouped(folds, keyOf).values()].map(alike => {
+    if (alike.length === 1) return alike[0];
+    const places = [...grouped(alike.flatMap(fold => fold.places), ([host]) => host)]
+      .map(([host, own]) => [host, distinct(own.flatMap(([, devices]) => devices))]);
+    return { items: alike[0].items, places: places.sort(([a], [b]) => naturally(a.name, b.name)) };
   });
 }
 
@@ -102,5 +125,5 @@ function narrowed({ search, status, group, severity, cure }) {
   }
   const members = hosts.filter(host => found.has(host) && (!status || host.status === status));
   const isFiltered = Boolean(all.length || status || group || severity || cure);
-  return { members, folds, isFiltered, counts: grouped(found, host => host.status), shown: isFiltered ? new Set(members) : { has: () => true } };
+  return { members, folds: joined(folds), isFiltered, counts: grouped(found, host => host.status), shown: isFiltered ? new Set(members) : { has: () => true } };
 }
