@@ -26,7 +26,7 @@ SEARCHES = {
     "gpu[001-002,130], login1": ["gpu001", "gpu002", "gpu130", "login1"],
     "--limit gpu004,gpu007": ["gpu004", "gpu007"],
     "--limit='gpu004,gpu007'": ["gpu004", "gpu007"],
-    "gpu004 gpu007 gpu[130-131]": ["gpu004", "gpu007", "gpu130", "gpu131"],
+    "gpu004 gpu007 gpu999 gpu[130-131]": ["gpu004", "gpu007", "gpu130", "gpu131"],
     "gpu002 gpu009 gpu004 waived": list(cluster.WAIVED),
     "gpu[002,009] and 14 more": ["gpu002", "gpu009"],
     "connectx7": GPUS,

@@ -5,7 +5,8 @@ const nameOf = host => host.lowerName ??= lowered([host.name]);
 const itemText = item => item.text ??= lowered([item.rule, item.advisory, item.message, item.remedy, item.waiver, item.cure]);
 const literally = text => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 const nothing = () => false;
-const hostNames = new Set(hosts.map(nameOf)), shortNames = new Set([...hostNames].map(name => name.split(".")[0]));
+const shapeOf = name => name.split(".")[0].replace(/(\d|\[[\d,:-]+\])+/g, "#");
+const hostNames = new Set(hosts.map(nameOf)), nameShapes = new Set([...hostNames].map(shapeOf));
 
 // A host's text is what it has, and never what it should have. Like hosts share the pieces, so each is searched once.
 const pieces = new Map();
@@ -47,10 +48,10 @@ function rangeTest(word) {
   return name => pattern.exec(name)?.slice(1).every((digits, at) => runs[at].some(run => within(digits, run)));
 }
 
-// A host's name, with or without its domain, or a range of such names.
+// Whether a word is a host's name or a range of names, even of hosts that this report lacks.
 function namesHosts(word) {
-  const inRange = word.includes("[") && rangeTest(word);
-  return inRange ? [...hostNames].some(inRange) : hostNames.has(word) || (shortNames.has(word) && /[a-z].*\d/.test(word));
+  const shape = shapeOf(word), isLikeGroup = group => shapeOf(lowered([group])) === shape;
+  return hostNames.has(word) || (/^[a-z].*#/.test(shape) && nameShapes.has(shape) && ![...memberships.keys()].some(isLikeGroup));
 }
 
 // A term tells whether a word is true of a host, and whether it is true of a finding.
