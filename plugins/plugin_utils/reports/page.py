@@ -5,7 +5,7 @@ from __future__ import annotations
 import base64
 import hashlib
 import json
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from html import escape
 from pathlib import Path
 from string import Template
@@ -184,7 +184,7 @@ class _Data:
         items = [{"label": label(found), **{key: found[key] for key in _SHOWN_OF_A_FOLD}} for found in one.items]
         return {"items": items, "places": self._places(one.places)}
 
-    def _sections(self) -> Iterator[tuple[str, str, str | None, list[object]]]:
+    def _sections(self) -> Iterator[tuple[str, str, str | None, Sequence[object]]]:
         """Yield each section's place on the page, its title, its lead and its notes."""
         view, report, note = self._view, self._view.report, self._note
         for answer in view.answers:

@@ -49,6 +49,14 @@ def test_a_list_opens_whole_and_is_copied(page, racks, selector, text, names):
     assert picked(page.clipboard(), cluster.report()["hosts"]) == names
 
 
+def test_a_list_beside_its_heading_takes_the_whole_row_once_it_is_open(page, racks):
+    page.open(racks)
+    place = page.having("#plan .entry", "Sliding window")
+    page.click("summary", place)
+    page.await_texts("details[open] .links a", cluster.IN_WINDOW)
+    assert page.box(page.one(".whole"))["left"] == page.box(place)["left"]
+
+
 def test_no_list_of_a_rollout_is_cut_short(page, show):
     report = fleets.with_costs({**cluster.report(), "hosts": dict(cluster.report()["hosts"])})
     for name in cluster.BEHIND:
