@@ -39,6 +39,11 @@ def _between(least: int, most: int) -> Callable[[Any], int]:
     return _quietly(read, f"a whole number from {least} to {most}")
 
 
+def _system_id(value: object) -> str:
+    """Many BMCs call their system 1, which YAML reads as a number."""
+    return str(value) if isinstance(value, int) and not isinstance(value, bool) else values.text(value)
+
+
 _TIME = "seconds, or a time like 90s or 15m"
 _TRUTH = _quietly(values.boolean, "true or false")
 _OPTIONS: Mapping[str, Callable[[Any], object]] = {
@@ -48,7 +53,7 @@ _OPTIONS: Mapping[str, Callable[[Any], object]] = {
     "shutdown_timeout": _quietly(rollout_values.seconds, _TIME),
     "off_time": _quietly(rollout_values.seconds, _TIME),
     "force_off": _TRUTH,
-    "system_id": _quietly(lambda value: str(value) if type(value) is int else values.text(value), "a system's Id"),
+    "system_id": _quietly(_system_id, "a system's Id"),
     "validate_certs": _TRUTH,
     "ca_path": _quietly(values.text, "the path of a file"),
     "cipher_suite": _between(1, 17),
