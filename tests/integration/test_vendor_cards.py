@@ -244,3 +244,39 @@ def test_a_guest_has_its_cards_read_and_not_changed(add):
 def test_firmware_settings_are_refused(add):
     result = add(Card("broadcom")).module("hca_config", {"device": FIRST, "settings": {"SRIOV_EN": True}})
     assert result["failed"] and "is a card of Broadcom, and this module changes only those of NVIDIA" in result["msg"]
+
+
+def test_two_cards_of_a_host_are_flashed_in_turn(add):
+    node = add(*(Card("broadcom", "216.1.216.0", address=at, burn_seconds=0.5) for at in (FIRST, SECOND)))
+    wanted = package(node, "broadcom", "218.1.220.0")
+    assert not burn(node, wanted, wanted | {"device": SECOND})["failed"]
+    first, second = sorted(node.burns, key=lambda one: one.started)
+    assert first.ended <= second.started
+
+
+@slow
+def test_an_image_whose_manifest_has_the_wrong_version_is_flashed_only_once(add):
+    node = add(Card("broadcom", "216.1.216.0"))
+    wrong = package(node, "broadcom", "218.1.220.0", broadcom_package("217.0.1.0"))
+    for result in (burn(node, wrong), burn(node, wrong), burn(node, wrong, check=True)):
+        assert result["failed"] and "217.0.1.0" in result["msg"] and "Correct its manifest" in result["msg"]
+    assert len(node.burns) == 1
+    assert not burn(node, package(node, "broadcom", "218.1.220.0"))["failed"]
+
+
+@slow
+def test_a_reset_fails_if_the_card_only_names_the_package_as_running(add):
+    node = add(Card("broadcom", "218.1.220.0"))
+    info = json.loads(node.run("devlink", "-j", "dev", "info", f"pci/{FIRST}").stdout)
+    info["info"][f"pci/{FIRST}"]["versions"]["running"]["fw.mgmt"] = "216.1.192.0"
+    node.inject(Fault("devlink", "say", match="dev info", message=json.dumps(info), status=0))
+    failed = reset(node)
+    assert failed["failed"] and "still runs its old fw.mgmt" in failed["msg"] and len(node.resets) == 1
+
+
+@slow
+def test_a_card_that_is_named_by_both_functions_is_flashed_once(add):
+    node = add(Card("intel-e810", "3.10"))
+    wanted = package(node, "intel-e810", "4.60")
+    result = burn(node, wanted, wanted | {"device": "0000:3b:00.1"})
+    assert not result["failed"] and len(result["cards"]) == len(node.burns) == 1

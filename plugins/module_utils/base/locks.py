@@ -8,12 +8,14 @@ import contextlib
 import fcntl
 import os
 import time
-from typing import Iterable, List, Optional
+from typing import Iterable, Iterator, List, Optional
 
 from .errors import FabricError
+from .journal import RUNTIME_DIR
 from .read_locks import FOLDER, TAKEN, places, share, try_lock
 
 BUSY = "Another run is burning or changing this card. Run again when it has finished."
+_DEVLINK_FLASH = f"{RUNTIME_DIR}/devlink-flash.lock"
 _READER_SECONDS = 300.0
 _POLL_SECONDS = 0.05
 
@@ -43,6 +45,20 @@ def await_changes() -> None:
     with contextlib.suppress(OSError):  # no folder, no change
         for slot in os.listdir(FOLDER):
             release(take([f"{slot}.0"], wait=True, check_mode=True) or [])
+
+
+@contextlib.contextmanager
+def devlink_flash(alone: bool) -> Iterator[int]:
+    """Wait for a turn. An older devlink exits when it hears of another card's flash, while its own goes on."""
+    try:
+        descriptor = os.open(_DEVLINK_FLASH, os.O_RDWR | os.O_CREAT, 0o600)
+    except OSError as error:
+        raise FabricError(f"Cannot lock {_DEVLINK_FLASH}: {error.strerror}. Fix that, and run again.") from None
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX if alone else fcntl.LOCK_SH)
+        yield descriptor
+    finally:
+        os.close(descriptor)
 
 
 def _read(slot: str, wait: bool, held: List[int]) -> bool:

@@ -64,6 +64,7 @@ class _FirmwareOptions(TypedDict, total=False):
     bundle_id: Optional[str]
     replaced_bundle_id: Optional[str]
     downgrade_refused: str  # the card's words
+    described_as: Optional[str]  # the version that a manifest gave for an image which turned out to hold `to`
     before: FirmwareState
     after: FirmwareState
 

@@ -3,8 +3,10 @@
 import abc
 from typing import TYPE_CHECKING, List, NamedTuple, Optional
 
+from ..base import locks
 from ..base.live import LiveMachine
 from ..base.machine import Output
+from ..tools import devlink_flash
 
 if TYPE_CHECKING:
     from ..model.journal_entries import Backup, FirmwareEntry
@@ -59,6 +61,12 @@ class Flasher(abc.ABC):
 
     def run(self, argv: List[str], answer: str = "") -> Output:
         return self.machine.execute_to_end(argv, self.workspace.log, self.target.locks, answer)
+
+    def run_devlink(self, name: str, alone: bool) -> Output:
+        """Flash an image that was offered to the kernel. Unless `alone`, it may run beside others of its kind."""
+        argv = devlink_flash.flash_command(self.target.address, name)
+        with locks.devlink_flash(alone) as turn:
+            return self.machine.execute_to_end(argv, self.workspace.log, [*self.target.locks, turn])
 
     def offer_to_kernel(self) -> str:
         """Copy the image to where devlink's flash finds it, and return its name there."""

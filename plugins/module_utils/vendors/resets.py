@@ -255,6 +255,9 @@ class Reset(abc.ABC):
         runs, wanted = makers.bundle(now, "running"), makers.bundle(self._adapter, "stored")
         if wanted and runs != wanted:
             return f"the card runs the image {runs} of {running}, not {wanted}"
+        component = makers.unloaded_component(now)
+        if component:
+            return f"the card names {running}, and still runs its old {component}"
         if self._settings and self._adapter["nvconfig"] and not now["nvconfig"]:
             return "the card's settings can no longer be read"
         return None

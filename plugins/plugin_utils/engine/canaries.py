@@ -31,7 +31,8 @@ def _cards(facts: Facts | None) -> list[Adapter]:
 
 
 def running(facts: Facts | None) -> set[str]:
-    return {_image(vendors.step_details(card), card["firmware"]["running"]) for card in _cards(facts)}
+    cards = (card for card in _cards(facts) if not vendors.only_names_running(card))
+    return {_image(vendors.step_details(card), card["firmware"]["running"]) for card in cards}
 
 
 def stored(facts: Facts | None) -> set[str]:

@@ -72,6 +72,7 @@ class Skipped:
     # What a manifest meant the file to be.
     version: str | None = None
     board_ids: tuple[str, ...] = ()
+    pci_ids: tuple[str, ...] = ()  # of a PLDM package's records
 
 
 @dataclass(frozen=True)

@@ -28,12 +28,12 @@ def read_nvm_package(package: pldm.Package) -> tuple[list[str], Nvm]:
         raise BadImage(f"The PLDM package is of revision {package.revision}, and the kernel reads only revision 1.")
     records = [record for record in package.records if record.pci.vendor in (None, 0, PCI_VENDOR)]
     modules = [[one for one in record.components if one.identifier == _NVM_COMPONENT] for record in records]
-    if any(len(own) != 1 for own in modules):
-        raise BadImage("A record of this PLDM package has no NVM, or several. Give the NVM update of an E810 or E830.")
-    versions = {_version(own[0].content) for own in modules}
-    if len(versions) > 1:
+    nvms = {_version(own[0].content) if len(own) == 1 else Nvm() for own in modules}
+    if len({nvm.version for nvm in nvms}) > 1:
         raise BadImage("The records of this PLDM package hold different NVMs. Give the package of one board.")
-    return list(dict.fromkeys(_pattern(record.pci) for record in records)), versions.pop()
+    nvm = nvms.pop()
+    patterns = list(dict.fromkeys(_pattern(record.pci) for record in records))
+    return patterns, Nvm(nvm.version) if nvms else nvm  # each board may have an EETRACK of its own
 
 
 def _pattern(ids: pldm.PciIds) -> str:

@@ -20,7 +20,7 @@ _KEYS = ("path", "board_id", "version", "sha256")
 
 
 def is_manifest_name(name: str) -> bool:
-    return name.lower() in ("manifest.yml", "manifest.yaml")
+    return name.lower() in ("manifest.yml", "manifest.yaml", "manifest.json")
 
 
 def read_manifest(path: str) -> Iterator[Source | Skipped]:
@@ -62,7 +62,7 @@ def described(source: Source, value: Any) -> Source:
 
 
 def _version(value: Any) -> str:
-    text = values.text(value)
+    text = str(value) if isinstance(value, float) else values.text(value)  # YAML makes 4.6 of 4.60, which is the same
     for maker in MAKERS.values():
         if version := maker.parse(text):
             return str(version)

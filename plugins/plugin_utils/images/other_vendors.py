@@ -161,7 +161,7 @@ def _image(
     boards = tuple(dict.fromkeys(board for one in descriptions for board in one.board_ids))
     version = descriptions[0].version if descriptions else file.version
     if problem := _problem(file, descriptions):
-        yield Skipped(origin, problem, version, boards)
+        yield Skipped(origin, problem, version, boards, tuple(file.pci_ids))
     elif version:
         kind, ids = MAKERS[vendor].image_format, tuple(file.pci_ids)
         yield VendorImage(vendor, version, kind, file.sha256, file.path, origin, boards, ids, file.bundle_id)

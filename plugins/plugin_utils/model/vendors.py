@@ -107,6 +107,15 @@ def are_comparable(one: Version, other: Version) -> bool:
     return len(schemes) == 1
 
 
+def only_names_running(card: Adapter) -> bool:
+    """Tell whether the driver names the stored package as running, though the card has not loaded it."""
+    if of(card) is _NVIDIA or card["firmware"]["running"] != card["firmware"]["stored"]:
+        return False
+    from ...module_utils.model import makers
+
+    return bool(makers.unloaded_component(card))
+
+
 def is_pending(card: Adapter) -> bool:
     """Tell whether the flash is known to hold another image than the one that runs."""
     if of(card) is _NVIDIA:

@@ -10,7 +10,7 @@ from ...module_utils.base.errors import FabricError
 from ..engine import node_faults, returning, reviewed, stored, verification
 from ..engine.planner import Plan
 from ..model import history, undoing
-from ..model.changes import ACTIVATIONS, DRAINED, EARLY
+from ..model.changes import ACTIVATIONS, DRAINED, EARLY, POWER_CYCLE
 from ..model.step_text import format_step
 from ..model.target import ConnectionLost
 from ..store.progress import Phase
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from ..model.report import Extent
     from ..model.step_results import StepResult
 
+_NOT_REVIEWED = "It needs a power cycle, which fabric_plan lacks. Review the plan again with --check."
 _EXPLANATIONS = {
     "staged": "its changes are stored, and wait for their activation",
     "untouched": "nothing was left to do by its turn: the host or its cards have changed",
@@ -83,15 +84,25 @@ def _make(host: HostRollout, plan: Plan) -> None:
 
 
 def _as_the_flash_asked(host: HostRollout, plan: Plan, staged: HostContext) -> Plan:
-    """A card can ask for more than was planned. If the site does not consent to that, the host is not drained."""
-    planned = {burn.subject: ACTIVATIONS.index(burn.activation) for burn in plan.burns() if not burn.stored}
+    """A card can ask for more than was planned. If the site does not consent to that, the host is not drained.
+
+    That goes for a stored image too: its flash may have outlived an earlier run, and been picked up only now.
+    """
+    planned = {burn.subject: ACTIVATIONS.index(burn.activation) for burn in plan.burns()}
     now = host.plan(staged) if planned else plan
     burns = (burn for burn in now.burns() if burn.stored and burn.subject in planned)
     if not any(ACTIVATIONS.index(burn.activation) > planned[burn.subject] for burn in burns):
         return plan
-    if blocker := next((step.blocked for step in now.activations if step.blocked), None):
+    steps = now.activations
+    if host.run.store.reviewed.get() is not None and _cycles_power(now) and not _cycles_power(plan):
+        steps = [replace(step, blocked=step.blocked or _NOT_REVIEWED) for step in steps]
+    if blocker := next((step.blocked for step in steps if step.blocked), None):
         host.save(replace(host.progress, reason=f"The flash asked for more than was planned. {blocker.rstrip('.')}"))
-    return replace(plan, activations=now.activations, resume=now.resume)
+    return replace(plan, activations=steps, resume=now.resume)
+
+
+def _cycles_power(plan: Plan) -> bool:
+    return any(step.activation == POWER_CYCLE for step in plan.to_activate())
 
 
 def _open_outage(host: HostRollout, plan: Plan, context: HostContext, staged: HostContext | None) -> None:

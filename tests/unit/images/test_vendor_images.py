@@ -3,6 +3,7 @@
 import gzip
 import hashlib
 import io
+import json
 
 import pytest
 
@@ -12,7 +13,7 @@ from ansible_collections.rdma.fabric.plugins.plugin_utils.images.loading import 
 from ansible_collections.rdma.fabric.plugins.plugin_utils.images.sources import read_image_source
 from tests.sim import bundles
 from tests.sim.images import firmware_image, mfa2_archive, zip_archive
-from tests.sim.vendor_images import broadcom_package, pldm_package
+from tests.sim.vendor_images import E810, broadcom_package, pldm_components, pldm_package
 
 ALL = ("nvidia", "broadcom", "intel")
 BOARD, VERSION = "BCM957508-P2100G", "236.1.155.0"
@@ -95,6 +96,31 @@ def test_a_manifest_as_people_save_it(load, manifest):
     assert held(catalogue) == THE_PKG and not catalogue.skipped
 
 
+def test_a_manifest_in_json(load):
+    entry = {"path": "card.pkg", "board_id": BOARD, "version": VERSION, "sha256": sha(PKG)}
+    assert held(load({"card.pkg": PKG, "manifest.json": json.dumps([entry], indent="\t")})) == THE_PKG
+
+
+@pytest.mark.parametrize("version", ["4.60", "4.10", "5.00", "4.01"])
+def test_a_package_with_other_components_takes_a_manifest_whose_version_needs_no_quotes(load, version):
+    package = foreign_pldm(identifier=1)
+    (skipped,) = load({"e810.bin": package}).skipped
+    assert "in manifest.yml" in skipped.reason and skipped.pci_ids == ("8086:1592:*:*",)
+    manifest = line("e810.bin", package, version, board=None).replace(f'"{version}"', version)
+    assert held(load({"manifest.yml": manifest})) == [("intel", version, (), sha(package))]
+
+
+def test_boards_of_one_package_may_differ_in_their_eetrack_but_not_in_their_version(load):
+    def package(*nvms):
+        banks = [pldm_components(pldm_package(one, bundle_id=eetrack), E810)[6] for one, eetrack in nvms]
+        records = [([(0x0000, b"\x86\x80"), (0x0100, bytes([0x92 + at, 0x15]))], [at]) for at in range(2)]
+        return {"e810.bin": bundles.pldm_package(records, [(6, "label", bank) for bank in banks], 1)}
+
+    (image,) = load(package(("4.60", 0x80000001), ("4.60", 0x80000002))).others
+    assert (image.version, image.bundle_id) == ("4.60", None)
+    assert "different NVMs" in reason(load(package(("4.60", 0x80000001), ("4.91", 0x80000002))))
+
+
 def test_every_way_of_naming_a_described_file(load, tmp_path, monkeypatch):
     folder, keys = tmp_path / "images", {"board_id": BOARD, "version": VERSION, "sha256": sha(PKG)}
     assert held(load({"card.img": PKG}, [{"path": str(folder / "card.img"), **keys}])) == THE_PKG
@@ -135,11 +161,10 @@ def test_zips(load):
         ({"e.bin": NVM, "manifest.yml": line("e.bin", NVM)}, "It holds NVM 4.60"),
         ({"e.bin": NVM[:-5]}, "damaged or cut short"),
         ({"e.bin": foreign_pldm(revision=2)}, "only revision 1"),
-        ({"e.bin": foreign_pldm(identifier=5)}, "has no NVM"),
         ({"b.pldm": foreign_pldm(0x14E4)}, "takes only a .pkg"),
         ({"manifest.yml": ""}, "lists no image"),
         ({"manifest.yml": "- [a"}, "not valid YAML"),
-        ({"manifest.yml": line().replace(f'"{VERSION}"', "4.60")}, "Put it in quotes"),
+        ({"manifest.yml": line().replace(f'"{VERSION}"', "4")}, "Put it in quotes"),
         ({"manifest.yml": line().replace("board_id", "board")}, "Did you mean board_id?"),
         ({"manifest.yml": line(version="16.35.4030")}, "NVIDIA's images need no manifest"),
         ({"manifest.yml": f"- {{path: a.pkg, version: {VERSION}}}"}, "sha256 is missing"),

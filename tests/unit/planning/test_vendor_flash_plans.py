@@ -2,9 +2,12 @@
 
 import pytest
 
-from ansible_collections.rdma.fabric.plugins.plugin_utils.engine import canaries, reviewed, stored
+from ansible_collections.rdma.fabric.plugins.plugin_utils.engine import canaries, reviewed, stored, verification
 from ansible_collections.rdma.fabric.plugins.plugin_utils.images.catalogue import Catalogue, Skipped
+from ansible_collections.rdma.fabric.plugins.plugin_utils.model import history, vendors
+from ansible_collections.rdma.fabric.plugins.plugin_utils.model.resource import Activation
 from ansible_collections.rdma.fabric.plugins.plugin_utils.reports import downloads
+from ansible_collections.rdma.fabric.plugins.plugin_utils.resources.firmware import predict
 from tests.unit import builders
 from tests.unit.builders import other_adapter, vendor_image
 
@@ -141,3 +144,49 @@ def test_a_rollback_needs_the_old_image_and_the_cards_consent():
     journal.append(flashed(card, "4.60", "3.10", action="downgrade-refused", reason="Component cannot be downgraded"))
     for images in ([old], []):
         assert "Component cannot be downgraded" in burn_of(card, *images, journal=journal, rolls_back=True).blocked
+
+
+@pytest.mark.parametrize(("ids", "is_named"), [("8086:1592:*:*", True), ("8086:1593:*:*", False)])
+def test_a_blocked_step_names_a_fitting_package_that_lacks_only_its_version(ids, is_named):
+    burn = burn_of(other_adapter("intel"), skipped=[Skipped("e810.bin", "Give its version.", pci_ids=(ids,))])
+    assert ("e810.bin was passed over. Give its version." in burn.blocked) == is_named
+
+
+def after_a_driver_reload():
+    card = other_adapter("broadcom", PKG.version)
+    card["components"]["fw.mgmt"] = {"running": "218.0.219.13", "stored": "236.1.153.0"}
+    return card
+
+
+@pytest.mark.parametrize("key", ["version", "minimum"])
+def test_a_package_that_is_only_named_as_running_is_activated_and_not_flashed_again(key):
+    plan = plan_of(after_a_driver_reload(), PKG, firmware=[{"vendor": "broadcom", key: PKG.version}])
+    (step,), (burn,) = plan.steps(), plan.burns()
+    assert (step["action"], step["activation"], step["blocked"]) == ("activate", "reset", None)
+    assert burn.stored and burn.digest == burn_of(other_adapter("broadcom"), PKG).digest
+
+
+def test_such_a_package_is_no_proven_canary_and_is_predicted_to_load():
+    facts = builders.facts(after_a_driver_reload())
+    assert canaries.stored(facts) and not canaries.running(facts)
+    host = builders.case(facts, **POLICY)
+    (card,) = predict.after_activation(host, Activation("reboot"), []).adapters
+    assert not vendors.is_pending(card)
+
+
+def test_such_a_package_fails_the_verification_and_is_not_loaded_against_a_pin():
+    plan = plan_of(after_a_driver_reload(), PKG)
+    (problem,) = verification.not_in_effect(plan.changes, [history.Attempt.of(one) for one in plan.changes])
+    assert f"is an earlier package, not {PKG.version}" in problem
+    facts, pin = builders.facts(after_a_driver_reload()), [{"vendor": "broadcom", "version": "218.1.220.0"}]
+    waivers = [{"rule": "firmware-policy", "reason": "under test"}]
+    assert not builders.plan_of(builders.case(facts, fabric_firmware=pin, fabric_waivers=waivers, **POLICY)).changes
+
+
+def test_a_rollback_whose_package_is_only_named_as_running_is_not_over():
+    card, back = (other_adapter("broadcom", "218.1.220.0") for _twin in range(2))
+    card["components"]["fw.mgmt"] = {"running": "236.1.153.0", "stored": "218.1.202.0"}
+    journal = [flashed(card, "218.1.220.0", PKG.version)]
+    (step,) = plan_of(card, journal=journal, rolls_back=True).steps()
+    assert (step["action"], step["blocked"]) == ("activate", None)
+    assert not plan_of(back, journal=journal, rolls_back=True).steps()

@@ -52,11 +52,20 @@ def _write(flasher: Flasher, record: Record) -> "EndedBurn":
     if card and not holds(card, entry["to"], entry.get("bundle_id")):
         held = describe(card)
         if not failure:
-            failure = f"The tool reported success, but the flash holds {held} and not {wanted(entry)}. Run again."
+            failure = f"The tool reported success, but the flash holds {held} and not {wanted(entry)}. "
+            failure += "Run again." if flasher.target.vendor.reads_images else _doubt_description(card, entry)
         if card.version and not holds(card, entry["replaced"], entry.get("replaced_bundle_id")):
             state = "stored" if entry["replaced"] == entry["from"] else "pending"
             failure += f" The {state} {_replaced(entry)} is gone, and the flash holds {held}."
     return record.close(card, failure.strip())
+
+
+def _doubt_description(card: Contents, entry: "FirmwareEntry") -> str:
+    """A version that the card never had can only have come from the image."""
+    if card.version in (None, entry["to"], entry["from"], entry["replaced"]):
+        return "Check the version in the image's manifest, and run again."
+    entry["described_as"] = entry["to"]
+    return f"So the image holds {card.version}. Correct its manifest, or get the image of {entry['to']}."
 
 
 def holds(card: Contents, version: Optional[str], bundle_id: Optional[str]) -> bool:

@@ -55,6 +55,14 @@ def check(target: Target, host: "System", request: FlashRequest, journal: "Seque
         raise Refused(reason)
     if not (vendor.reads_images or request.checksum):
         raise Refused(f"Only its SHA-256 shows that {request.image} is the image that is meant. Give checksum too.")
+    for entry in journal:
+        if entry["action"] != "firmware" or "described_as" not in entry:
+            continue
+        if (entry["sha256"], entry["described_as"]) == (request.checksum, request.version):
+            raise Refused(
+                f"This image was flashed on {entry['time'][:10]}, and held {entry['to']}, not {request.version}. "
+                f"Correct its manifest, or get the image of {request.version}."
+            )
     if request.bundle_id and not makers.bundle(adapter, "stored"):
         raise Refused("The card tells no bundle ID, so that of the image cannot be verified. Leave bundle_id out.")
     if not adapter["firmware"]["stored"]:

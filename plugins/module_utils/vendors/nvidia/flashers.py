@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Optional
 
 from ...base.errors import FabricError, Refused, Unreadable
 from ...base.machine import Output
-from ...tools import devlink, devlink_flash, mstflint, vendor
+from ...tools import devlink, mstflint, vendor
 from ..flasher import Contents, Flasher, no_backup
 from . import backups, loading, remedies
 
@@ -106,7 +106,7 @@ class ByDevlink(_NvidiaFlasher):
         return no_backup("mstflint cannot reach the card, and devlink cannot read a flash.")
 
     def write(self) -> None:
-        output = self.run(devlink_flash.flash_command(self.target.address, self.name))
+        output = self.run_devlink(self.name, alone=False)
         if output.status != 0:
             said = " ".join(output.stdout.split())[-400:]
             step = "Reset the card or reboot" if "pending reset" in said else "Query the card"

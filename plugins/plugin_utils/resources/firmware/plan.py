@@ -43,6 +43,8 @@ def plan(host: HostContext, catalogue: Catalogue) -> Iterator[Change]:
             yield _blocked(adapter, entry.version, reason)
         elif (entry.version != running) and _errors(host, adapter, running, pinned=bool(entry.version)):
             yield _move(host, adapter, entry, running, catalogue)
+        elif entry.version in (None, running) and vendors.only_names_running(adapter):
+            yield burn(host, adapter, running, None, entry.allow_downgrade, catalogue)
 
 
 def unwanted_image(host: HostContext, changes: Sequence[Change], device: str | None) -> str | None:
@@ -186,6 +188,8 @@ def burn(
     running, stored = adapter["firmware"]["running"], adapter["firmware"]["stored"]
     vendor, board = registry.of(adapter), vendors.board(adapter)
     activation = vendor.activation(host.journal, adapter, host.system, str(target))
+    if running == str(target) and vendors.only_names_running(adapter):
+        running = "an earlier package"
     change = Change(
         "firmware",
         adapter["device"],

@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from ....module_utils.vendors import registry
 from ...model.changes import Change
 from ...model.context import HostContext
 from ...model.resource import Activation
+
+if TYPE_CHECKING:
+    from ....module_utils.model.facts import Adapter
 
 
 def after_changes(host: HostContext, changes: Sequence[Change]) -> HostContext:
@@ -27,5 +31,20 @@ def after_activation(host: HostContext, activation: Activation, changes: Sequenc
         )
         if stored and card["firmware"]["running"] and activation.loads(device, needed):
             date = card["build_date"] if stored == card["firmware"]["running"] else None
-            host = host.with_adapter({**card, "firmware": {"running": stored, "stored": stored}, "build_date": date})
+            host = host.with_adapter(
+                {**_loaded(card), "firmware": {"running": stored, "stored": stored}, "build_date": date}
+            )
     return host
+
+
+def _loaded(card: Adapter) -> Adapter:
+    """A component that differs from its stored twin would still count as a pending image."""
+    if not (components := card.get("components")):
+        return card
+    return {
+        **card,
+        "components": {
+            name: {"running": one["stored"] or one["running"], "stored": one["stored"]}
+            for name, one in components.items()
+        },
+    }

@@ -34,7 +34,7 @@ def _change(
     if not target:
         reason = "The card's version could not be read before the burn. Pin one in fabric_firmware."
         return Change("firmware", adapter["device"], stored, None, blocked=reason)
-    if set(adapter["firmware"].values()) == {str(target)}:
+    if set(adapter["firmware"].values()) == {str(target)} and not vendors.only_names_running(adapter):
         return None
     # The vendor's own file comes first: a backup is only as good as the flash that it was read from.
     image = firmware.usable_images(host, adapter, catalogue).get(target) or _backup(entry)

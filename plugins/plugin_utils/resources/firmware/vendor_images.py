@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from ....module_utils.model.makers import MAKERS
 from ....module_utils.vendors import interface, registry
-from ...images.catalogue import Catalogue, VendorImage
+from ...images.catalogue import Catalogue, Skipped, VendorImage
 from ...model import vendors
 from .offers import Offer
 
@@ -52,11 +52,8 @@ def _only(rivals: Sequence[Offer]) -> Offer:
 
 def near_misses(card: Adapter, version: Version, catalogue: Catalogue) -> list[str]:
     """Say why the files that the site may have meant for this card are not used."""
-    board = (card["board_id"] or "").lower()
     refused = [
-        f"{one.origin} was passed over. {one.reason}"
-        for one in catalogue.skipped
-        if one.version == str(version) and board in map(str.lower, one.board_ids or [board])
+        f"{one.origin} was passed over. {one.reason}" for one in catalogue.skipped if _may_be_meant(one, card, version)
     ]
     others = [
         f"{image.origin} is for {image.meant_for()}."
@@ -66,3 +63,10 @@ def near_misses(card: Adapter, version: Version, catalogue: Catalogue) -> list[s
     if refused or others:
         return [*refused, *others][:_MOST_NAMED]
     return ["A .pkg needs a manifest."] if MAKERS[card["vendor"]].image_format == "pkg" else []
+
+
+def _may_be_meant(file: Skipped, card: Adapter, version: Version) -> bool:
+    if not file.version:
+        return any(interface.Image(str(version), pci_ids=ids).fits(card) for ids in file.pci_ids)
+    board = (card["board_id"] or "").lower()
+    return file.version == str(version) and board in map(str.lower, file.board_ids or [board])
