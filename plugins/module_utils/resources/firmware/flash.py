@@ -63,9 +63,9 @@ def _write(flasher: Flasher, record: Record) -> "EndedBurn":
 def _doubt_description(card: Contents, entry: "FirmwareEntry") -> str:
     """A version that the card never had can only have come from the image."""
     if card.version in (None, entry["to"], entry["from"], entry["replaced"]):
-        return "Check the version in the image's manifest, and run again."
+        return "If a manifest gives the image's version, check it. Then run again."
     entry["described_as"] = entry["to"]
-    return f"So the image holds {card.version}. Correct its manifest, or get the image of {entry['to']}."
+    return f"So the image is of another version. Correct its manifest, or get the image of {entry['to']}."
 
 
 def holds(card: Contents, version: Optional[str], bundle_id: Optional[str]) -> bool:
