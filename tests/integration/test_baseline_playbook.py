@@ -20,6 +20,7 @@ def fleet(tmp_path_factory):
         before = fleet["good"].digest()
         result = fleet.play(BASELINE, "--limit", "good")
         assert result.status == 0 and "fabric-baseline.yml is written, from 1 host" in result.output, result.output
+        assert "pass it to audit.yml with -e @FILE" in result.output
         assert fleet["good"].changes() == [] and fleet["good"].digest() == before
         yield fleet
 

@@ -113,6 +113,7 @@ class _OutcomeOptions(TypedDict, total=False):
     extent: Annotated[Extent, "How far the run has brought the host. Absent if it failed."]
     waits_for: Annotated[Literal["jobs", "turn"], "With keep-draining, what a deferred host only waits for."]
     until: Annotated[Time, "When its last job reaches its time limit."]
+    still_drained: Annotated[bool, "Present, and true, if its outage has ended under somebody else's drain."]
 
 
 class Outcome(_OutcomeOptions):

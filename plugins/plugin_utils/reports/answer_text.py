@@ -44,9 +44,16 @@ def of(answer: Answer) -> Text:
 
 
 def _group(one: DeviceAnswer, places: Places) -> Group:
-    parts = [one["detail"], one["cvss"] and f"CVSS {one['cvss']}.", one["fix"] and f"The fix is {one['fix']}."]
+    parts = [one["detail"], one["cvss"] and f"CVSS {one['cvss']}.", _about_fix(one)]
     text = " ".join(map(str, filter(None, [*parts, one["remedy"] and f"Remedy: {one['remedy']}"])))
     return Group(one["state"] + _EXPOSURE[one["exposed"]], where(places), text, _TONES.get(one["state"], ""), places)
+
+
+def _about_fix(one: DeviceAnswer) -> str | None:
+    """The remedy may name a later version, and a fixed card may run one."""
+    if not one["fix"] or (one["state"] == "fix staged" and one["fix"] in one["detail"]):
+        return None
+    return f"The fix came with {one['fix']}." if one["state"] == "fixed" else f"The nearest fix is {one['fix']}."
 
 
 def _lead(answer: Answer) -> str:
@@ -57,7 +64,7 @@ def _lead(answer: Answer) -> str:
     if not answer["known"]:
         parts.append(
             f"{answer['advisory']} is unknown to the knowledge of {answer['as_of']}, which clears no host. "
-            "Check the ID, or load newer bulletins with fabric_knowledge."
+            "Check the ID, or import newer bulletins with knowledge.yml and name them in fabric_knowledge."
         )
     if answer["effect"]:
         parts.append(f"The fault: {answer['effect']}.")

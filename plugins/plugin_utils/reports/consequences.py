@@ -10,6 +10,7 @@ from ..engine.judge import STATUSES
 from ..engine.prediction import identity
 from ..parsing.ranges import fold
 from ..parsing.text import counted
+from ..resources.firmware.rules import FIRMWARE_PENDING
 from . import folding
 from .folding import label, where
 
@@ -59,7 +60,12 @@ def of(report: Draft) -> Consequences:
 
 def _come_true(host: HostEntry) -> list[FindingEntry]:
     foreseen = set(map(identity, host["predicted"]["introduced"]))
-    return [found for found in host["findings"] if identity(found) in foreseen]
+    return [found for found in host["findings"] if identity(found) in foreseen and not _is_only_staged(found)]
+
+
+def _is_only_staged(found: FindingEntry) -> bool:
+    """To store firmware for later is what the operator asked for, and no harm."""
+    return found["rule"] == FIRMWARE_PENDING.name and found["severity"] != "error"
 
 
 def _staying(host: HostEntry) -> list[FindingEntry]:
@@ -68,6 +74,7 @@ def _staying(host: HostEntry) -> list[FindingEntry]:
 
 def _alarm(title: str, introduced: Findings) -> str:
     counting = [(name, found) for name, own in introduced.items() for found in own if label(found) in _TONES]
+    counting = [(name, found) for name, found in counting if not _is_only_staged(found)]
     rules = ", ".join(sorted({found["rule"] for _name, found in counting}))
     names = {name for name, _found in counting}
     return folding.naming(names, f"{title} {rules} on {fold(names, 60)}.") if counting else ""

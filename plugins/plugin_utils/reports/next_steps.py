@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from ..checks.rules import HOST_HELD
 from ..model.changes import REBOOT, RESET
 from ..parsing.ranges import fold
+from .cards import by_device
 from .document import outcome_state
 
 if TYPE_CHECKING:
@@ -25,6 +26,24 @@ def sentences(report: Report) -> Iterator[str]:
         yield from _after_a_rollout(report)
     elif report["mode"] in ("audit", "check", "rollback"):
         yield from _after_a_plan(report)
+    if report["downloads"]:
+        yield 'Put the "Images to download" into a folder that fabric_firmware_images names.'
+    if report["mode"] in ("check", "remediate") and (unnamed := list(_without_firmware_policy(hosts))):
+        yield (
+            f"No firmware is flashed on {fold(unnamed, 60)}, since the policy names none for those cards. To follow "
+            "the matrix and the bulletins, set fabric_firmware: [{version: auto}]."
+        )
+
+
+def _without_firmware_policy(hosts: Mapping[str, HostEntry]) -> Iterator[str]:
+    for name, host in hosts.items():
+        errors = (found for found in host["findings"] if found["severity"] == "error" and not found["waived"])
+        to_flash = {found["device"] for found in errors if found["cure"] == "firmware"}
+        to_flash -= {step["device"] for step in host["pending"]}
+        cards = host["facts"]["adapters"] if host["facts"] else ()
+        wanted = by_device(host["wanted"]["firmware"])
+        if any(card["device"] in to_flash and not (card["virtual"] or card["device"] in wanted) for card in cards):
+            yield name
 
 
 def _is_held(host: HostEntry) -> bool:
@@ -49,6 +68,8 @@ def _after_a_rollout(report: Report) -> Iterator[str]:
     hosts = report["hosts"]
     if staged := _only_lacking_consent(hosts):
         yield f"To activate what is stored on {fold(staged, 60)}, run {_playbook(report)} with fabric_activate: auto."
+    if drained := [name for name, host in hosts.items() if "still_drained" in (host["outcome"] or ())]:
+        yield f"The drain on {fold(drained, 60)} is not the rollout's own, so it stays. Lift it when you are ready."
     if left := [name for name, host in hosts.items() if _was_left(host)]:
         yield f"To go on with {fold(left, 60)}, run {_playbook(report)} again. It repeats nothing that is done."
     if report["mode"] == "rollback" and any(host["changes"] for host in hosts.values()):

@@ -44,7 +44,7 @@ def lines(view: View, location: str) -> list[Line]:
         *_section("Waived", _asides(one for one in folds if label(one.first) == "waived"), _entry),
         *_bandwidth(view.hosts),
         *(line for title, steps in view.steps.items() for line in _section(title, steps, _step)),
-        *(line for title, items in view.consequences.items() for line in _section(title, items, _consequence)),
+        *(line for title, items in _consequences(view) for line in _section(title, items, _consequence)),
         *_section("Images to download", report["downloads"], _download),
         *_section("Images that could not be read", report["skipped_images"], _skipped),
         *_section("Rollout", folding.outcomes(view.hosts), _outcome),
@@ -73,7 +73,9 @@ def failure(host: HostEntry, mode: str) -> str:
             return printable(f"not taken back: {format_step(step)}. {step['blocked']}")
         if host["outcome"] and host["outcome"]["state"] in ("deferred", "not-begun"):
             return printable(f"not taken back: {host['outcome']['reason']}")
-    rules = (found["rule"] for found in host["findings"] if label(found) not in ("info", "waived"))
+    # Beside an error, a warning would read as a reason for the status.
+    counting = ("error", "unknown") if {"error", "unknown"} & set(map(label, host["findings"])) else ("warning",)
+    rules = (found["rule"] for found in host["findings"] if label(found) in counting)
     return f"{host['status']}: {', '.join(dict.fromkeys(rules))}"
 
 
@@ -186,6 +188,13 @@ def _step(one: Fold[Step]) -> Iterator[Line]:
     yield from _wrapped(about_step(step), indent=6)
 
 
+def _consequences(view: View) -> Iterable[tuple[str, Sequence[Item]]]:
+    """A plan that can do nothing leaves everything, which the findings have just said."""
+    is_void = all(step["blocked"] for host in view.hosts.values() for step in host["plan"])
+    repeats = ("The plan leaves", "After the plan") if is_void else ()
+    return ((title, items) for title, items in view.consequences.items() if title not in repeats)
+
+
 def _consequence(item: Item) -> Iterator[Line]:
     subject = f"{(item.word or '').upper()} {item.subject}".strip()
     yield from _entry((": ".join(filter(None, (subject, item.where))), item.tone))
@@ -221,7 +230,8 @@ def campaign_lines(view: View) -> list[Line]:
 
 
 def _next_steps(view: View) -> list[Line]:
-    if not any(host["plan"] or host["outcome"] for host in view.hosts.values()):
+    has_work = any(host["plan"] or host["outcome"] for host in view.hosts.values())
+    if not (has_work or (view.report["offenders"] and view.report["mode"] in ("check", "remediate"))):
         return []
     from . import next_steps
 

@@ -164,8 +164,10 @@ def resume(host: HostRollout) -> StepResult:
         host.advance(Event.LEAVE_OUT)
         return {}
     host.advance(Event.FIND_RESUMED)
+    if result and result["outcome"] == "left":
+        host.save(replace(host.progress, still_drained=True))
     if not host.progress.purpose:
-        state = "under somebody else's drain" if result and result["outcome"] == "left" else "in service"
+        state = "under somebody else's drain" if host.progress.still_drained else "in service"
         host.record_changes([Change(RESUME, None, "out of service", state)])
     if host.node:
         drains.refresh_order(host.run, host.node, host.clock)

@@ -80,6 +80,8 @@ def _announce(run: Run, outcome: str, draft: drafting.Draft) -> None:
     if unstated:
         lines.append((f"  Left open in part or whole; its comments say why: {', '.join(unstated)}", "warning"))
     lines += [(f"  Still found: {rule} on {fold(hosts, 60)}", "warning") for rule, hosts in draft.findings.items()]
+    if not run.info.check:
+        lines.append(("  Read it. To see how other hosts compare, pass it to audit.yml with -e @FILE.", ""))
     leave_summary(run, [(printable(text), tone) for text, tone in lines], final=True)
 
 

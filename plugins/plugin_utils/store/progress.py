@@ -61,6 +61,8 @@ class HostProgress:
     busy_until: float | None = None
     # Whether nodes that are left draining have its place, so that it is at most staged.
     only_waits: bool = False
+    # Whether somebody else's drain has outlasted its outage.
+    still_drained: bool = False
 
     reason: str | None = None
     changes: Sequence[Step] = ()
@@ -116,6 +118,8 @@ class HostProgress:
         outcome: Outcome = {"state": self.ending, "phase": phase, "reason": reason, "extent": self.extent}
         if self.left_draining or self.only_waits:
             outcome["waits_for"] = "jobs" if self.left_draining else "turn"
+        if self.still_drained:
+            outcome["still_drained"] = True
         if self.busy_until:
             outcome["until"] = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(self.busy_until))
         return outcome

@@ -124,7 +124,28 @@ def test_each_format_for_people_tells_the_consequences(render):
     assert "CVSS 9.0" in text and "Wave 1" in text
     text = render(View(report_of({"node1": facts(adapter(running=OLD))}, **PINNED)))
     assert "The plan fixes" in text and "1 host compliant" in text and "introduces" not in text
-    assert "The plan leaves" in render(View(report_of({"node1": facts(adapter(running=OLD))}, (), **PINNED)))
+    assert "The plan leaves" in render(View(staging()))
+
+
+def staging(**policy):
+    return report_of({"node1": facts(adapter(running=OLD))}, **PINNED | {"fabric_activate": "never"}, **policy)
+
+
+def test_firmware_that_is_stored_on_purpose_raises_no_alarm_unless_the_site_makes_it_an_error():
+    report = staging()
+    assert not View(report).alarm and View(report).consequences["The plan introduces"][0].subject == "firmware-pending"
+    host = report["hosts"]["node1"]
+    host["outcome"] = {"state": "staged", "phase": None, "reason": None}
+    host["findings"] = host["predicted"]["introduced"]
+    assert (View(report).alarm, View(report).consequences) == ("", {})
+    assert "firmware-pending" in View(staging(fabric_severity={"firmware-pending": "error"})).alarm
+
+
+def test_the_summary_of_a_wholly_blocked_plan_does_not_repeat_the_findings_and_asks_for_the_image():
+    view = View(report_of({"node1": facts(adapter(running=OLD))}, (), **PINNED))
+    text = " ".join(text for text, _tone in summary.lines(view, ""))
+    assert "BLOCKED" in text and "The plan leaves" not in text and "After the plan" not in text
+    assert "into a folder that fabric_firmware_images names" in text
 
 
 def test_after_a_rollout_only_what_came_true_is_told():

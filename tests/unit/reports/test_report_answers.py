@@ -10,7 +10,13 @@ import pytest
 
 from ansible_collections.rdma.fabric.plugins.plugin_utils.knowledge import base
 from ansible_collections.rdma.fabric.plugins.plugin_utils.model.settings import read_settings
-from ansible_collections.rdma.fabric.plugins.plugin_utils.reports import answers, downloads, publishing, summary
+from ansible_collections.rdma.fabric.plugins.plugin_utils.reports import (
+    answer_text,
+    answers,
+    downloads,
+    publishing,
+    summary,
+)
 from ansible_collections.rdma.fabric.plugins.plugin_utils.reports.view import View
 from ansible_collections.rdma.fabric.plugins.plugin_utils.runtime import merging
 from tests.unit.builders import adapter, add_vf, case, driver, facts, plan_of, report
@@ -167,3 +173,25 @@ def test_an_image_to_download_has_its_part_number_its_maker_and_a_place(psid, pa
         maker,
     )
     assert where in downloads.about(wanted)
+
+
+def test_the_reason_for_a_failure_names_warnings_only_if_there_is_nothing_worse():
+    host = report({"n1": facts(adapter(running=OLD, stored=FIX))})["hosts"]["n1"]
+    assert "firmware-vulnerable" in summary.failure(host, "audit")
+    assert "firmware-pending" not in summary.failure(host, "audit")
+    host["findings"] = [found for found in host["findings"] if found["rule"] == "firmware-pending"]
+    host["status"] = "compliant"
+    assert summary.failure(host, "audit") == "compliant: firmware-pending"
+
+
+@pytest.mark.parametrize(
+    ("card", "words"),
+    [
+        (adapter(running=OLD), f"The nearest fix is {FIX}."),
+        (adapter(running=OLD, stored=FIX), "for its next start. CVSS 9.0. Remedy"),
+        (adapter(running="22.43.9000"), f"The fix came with {FIX}."),
+    ],
+)
+def test_the_words_for_the_fix_suit_the_answer(card, words):
+    (group,) = answer_text.of(answer({"n1": facts(card)})).groups
+    assert words in group.text

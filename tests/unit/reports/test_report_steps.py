@@ -105,6 +105,15 @@ def test_after_a_plan_the_summary_says_how_to_carry_it_out_and_what_a_blocked_st
     assert "Next" not in screen(planned({"n1": facts(adapter())}, **PIN))
 
 
+@pytest.mark.parametrize(
+    ("mode", "policy", "is_told"),
+    [("check", {}, True), ("remediate", {}, True), ("audit", {}, False), ("check", PIN, False)],
+)
+def test_a_run_that_flashes_nothing_for_lack_of_a_policy_says_so(mode, policy, is_told):
+    report = {**planned({"n1": facts(adapter(running=OLD)), "n2": facts(adapter())}, **policy), "mode": mode}
+    assert ("No firmware is flashed on n1, since the policy names none" in " ".join(screen(report))) == is_told
+
+
 def test_the_news_names_the_advisories_of_one_flash_together():
     before, after = (builders.report({"n1": facts(adapter(running=version))}) for version in (OLD, GOOD))
     report = fleets.with_news(after, before)

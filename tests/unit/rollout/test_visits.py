@@ -271,6 +271,13 @@ def test_no_host_begins_after_the_deadline(fleet):
     assert fleet.roll_out(settings) == {"n1": "done", "n2": "deferred"}
 
 
+def test_the_outcome_tells_that_somebody_elses_drain_stays(fleet):
+    drained, _other = fleet.add(), fleet.add()
+    drained.mark, drained.mark_reason = "foreign", "card swap"
+    assert fleet.roll_out() == {"n1": "done", "n2": "done"}
+    assert [fleet.run.store.progress[name].outcome().get("still_drained") for name in ("n1", "n2")] == [True, None]
+
+
 def test_the_operator_sees_each_phase(fleet):
     fleet.add()
     fleet.roll_out()

@@ -210,8 +210,8 @@ def burn(
     if blocker or not stored:
         return replace(change, blocked=blocker or "The card's stored firmware could not be read.")
     if not offer:
-        reason = f"No image of {target} for {vendors.board_label(adapter)} that can reach the card is in "
-        reason = " ".join([f"{reason}fabric_firmware_images.", *image_hints(adapter, target, images)])
+        reason = f"No image of {target} for {vendors.board_label(adapter)} is available from fabric_firmware_images."
+        reason = " ".join([reason, *image_hints(adapter, target, images)])
         return replace(change, blocked=reason, details={**change.details, "image": None})
     if offer.doubt:
         return replace(change, blocked=offer.doubt)
