@@ -76,3 +76,10 @@ def test_an_unread_row_fails_the_import_and_check_mode_writes_nothing(tmp_path):
         result = fleet.play(KNOWLEDGE, "--check", extra_vars={"fabric_import": str(tmp_path / "9001.json")})
         assert result.status == 2 and "'{{ soon }}' is not a firmware version" in result.output, result.output
         assert "would write 1 file" in result.output and not (fleet.path / "fabric-knowledge").exists()
+
+
+def test_an_import_that_cannot_begin_ends_with_the_reason(tmp_path):
+    with Fleet(tmp_path / "fleet") as fleet:
+        result = fleet.play(KNOWLEDGE)
+        assert result.status == 2, result.output
+        assert "the import stopped, because of this:\n  fabric_import: it is not set." in result.output

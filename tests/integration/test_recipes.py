@@ -80,6 +80,7 @@ def test_move_to_doca(site):
         assert "mlnx-ofed-basic" not in host.run("dpkg-query", "--show").stdout
         assert "--reinstall" in host.read("/var/log/apt/history.log").partition("doca-ofed")[2]
         assert not host.path(repositories.FLASHED).exists()
+        assert "nvidia_peermem" in host.read("/proc/modules")
     assert in_service(site)
 
 

@@ -58,7 +58,8 @@ ACTIONS = {
 def main(folder, recipe, *words):
     actions = ACTIONS.get(recipe, {})
     if len(words) != 1 or words[0] not in actions:
-        sys.exit(f"This recipe has only: practice {', '.join(actions)}" if actions else "This recipe has no such step.")
+        steps = f"only: practice {', '.join(actions)}" if actions else "no step that begins with `practice`."
+        sys.exit(f"This recipe has {steps}")
     print(actions[words[0]](Site(folder, recipe)))
 
 

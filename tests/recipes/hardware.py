@@ -32,6 +32,7 @@ def gpu_driver(version):
     module = packaging.module_file("nvidia_peermem", repositories.KERNEL)
     package = repositories.kernel_package(GPU_DRIVER, version, {"updates/dkms/nvidia-peermem": module})
     package.maker = "NVIDIA"
+    package.script += f"\nmodinfo -F version mlx5_core > {packaging.PEER_MEMORY_BUILT_FOR}"
     return package
 
 

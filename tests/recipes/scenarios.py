@@ -38,6 +38,9 @@ def move_to_doca(site):
     nodes = site.add("gpu", *(_slurm_node(name, gpu_card, package_manager="apt") for name in ("gpu001", "gpu002")))
     for node in nodes:
         hardware.install(node, "mlnx_ofed", "23.10-1.1.9.0", hardware.gpu_driver("570.1-1"))
+        node.path("/etc/modules-load.d").mkdir(exist_ok=True)
+        with node.edit() as state:
+            state.peer_memory = True  # someone has loaded it by hand
     hardware.mirror(site, nodes, DOCA, hardware.gpu_driver("570.1-1"))
     hardware.download(site)
     site.stand_in_slurm()

@@ -331,6 +331,7 @@ class Host(Record):
     boot_id = None
     booted_at = None
     previous_booted_at = None
+    peer_memory = True  # whether a host with a GPU has loaded nvidia_peermem
     down_until = None
     power_was_cut = False
     active_units = []

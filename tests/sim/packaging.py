@@ -34,6 +34,7 @@ _SCRIPTS = {
     },
 }
 _INBOX = ("mlx5_core", "mlx5_ib", "nvme-rdma", "rpcrdma")
+PEER_MEMORY_BUILT_FOR = "/var/lib/nvidia-peermem-built-for"  # the version of mlx5_core at the time
 
 
 def module_file(name, kernel, symbols=None, **fields):
@@ -107,3 +108,15 @@ def driver_at_boot(root, host):
     """The initramfs comes first, so its driver is the one that runs."""
     version = re.search(r"^version:\s+(\S+)", _initramfs(root, host, host.kernel).read_text(), re.MULTILINE)
     return Driver("doca", version[1]) if version else Driver()  # the vendor's stacks share their modules
+
+
+def loads_peer_memory(root, host):
+    """A boot loads nvidia_peermem if it is named, is on disk, and was built against the RDMA driver that runs."""
+    lines = [line for file in Path(root, "etc/modules-load.d").glob("*.conf") for line in file.read_text().splitlines()]
+    built_for = Path(f"{root}{PEER_MEMORY_BUILT_FOR}")
+    return (
+        "nvidia_peermem" in (line.strip().replace("-", "_") for line in lines)
+        and any(Path(root, "usr/lib/modules", host.kernel).rglob("nvidia-peermem.ko"))
+        and built_for.exists()
+        and built_for.read_text().strip() == (host.driver.version or "")
+    )

@@ -27,7 +27,7 @@ def loaded_modules(host):
         if function.pf.ports[0].link_layer == "infiniband" and function.bound:
             names += ["ib_ipoib", "ib_umad"]
     if any(card.gpu for card in host.cards):
-        names += ["nvidia", "nvidia_peermem"]
+        names += ["nvidia"] + ["nvidia_peermem"] * host.peer_memory
     if topology.rdma_devices(host):
         names += ["ib_core", "ib_uverbs", "rdma_cm"] + ["rdma_rxe"] * bool(host.soft_roce)
     if host.driver.stack == "mlnx_en":

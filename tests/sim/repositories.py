@@ -65,8 +65,9 @@ def vendor_packages(manager, stack, release, kernel=KERNEL, core=None, **fields)
         }
     nvme = {"updates/dkms/nvme-rdma": module_file("nvme-rdma", kernel)}
     removal = f"{_REMOVAL[manager]} {PROFILES[stack]} {_CORE_PACKAGES[manager]} ofed-scripts"
+    answer = f'[ "$1" = -n ] && echo {release} || echo {_FLAVOURS[stack]}-{release}:'
     scripts = {
-        "/usr/bin/ofed_info": f"#!/bin/sh\necho {_FLAVOURS[stack]}-{release}:\n".encode(),
+        "/usr/bin/ofed_info": f"#!/bin/sh\n{answer}\n".encode(),
         "/usr/sbin/ofed_uninstall.sh": f'#!/bin/sh\n[ "$1" = --force ] && exec {removal}\n'.encode(),
     }
     parts = [

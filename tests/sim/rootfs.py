@@ -163,6 +163,7 @@ def forget(root, host):
     root = Path(root)
     if host.package_manager:
         host.driver = packaging.driver_at_boot(root, host)
+        host.peer_memory = packaging.loads_peer_memory(root, host)
     for folder in _VOLATILE + _IN_THE_IMAGE * host.stateless:
         shutil.rmtree(root / folder)
     if host.stateless:

@@ -7,6 +7,7 @@ import time
 
 import pytest
 
+from tests.recipes import hardware
 from tests.sim import Bond, Card, Driver, Fault, Fleet, Host, Pf, Port, Vf, Vlan, scenarios
 
 PF = "/sys/bus/pci/devices/0000:3b:00.0"
@@ -171,3 +172,18 @@ def test_the_incidents_leave_their_marks_and_their_twins_do_not(tmp_path):
 def test_a_misspelt_field_is_an_error():
     with pytest.raises(AttributeError, match="no field 'firmwre'"):
         Card(firmwre="1.2.3")
+
+
+def test_a_boot_loads_peer_memory_only_if_it_is_named_and_built_for_the_driver(make):
+    node, gpu_driver = make(Card(gpu=True), package_manager="apt"), hardware.gpu_driver("570.1-1")
+
+    def is_loaded():
+        return "nvidia_peermem" in node.read("/proc/modules")
+
+    hardware.install(node, "doca", "24.10-3.2.5.0", gpu_driver)
+    assert not is_loaded() and node.run("ofed_info -n").stdout == "24.10-3.2.5.0\n"
+    node.write("/etc/modules-load.d/gpu.conf", "nvidia-peermem\n")
+    node.reboot()
+    assert is_loaded()
+    hardware.install(node, "doca", hardware.DOCA)
+    assert not is_loaded()

@@ -34,7 +34,9 @@ def risks(host: HostContext, stack: str | None) -> str | None:
         notes.append(
             f"{now['peer_memory'][0]} may not load until the GPU driver is rebuilt, and GPUDirect may need it."
         )
-    return f"{' '.join(notes)} The host is held if that happens." if notes else None
+        if (state := host.facts["peer_memory"]) and not state["at_boot"]:
+            notes.append("No file in /etc/modules-load.d names it, so the reboot may not load it.")
+    return f"{' '.join(notes)} If that happens, the host is held out of service." if notes else None
 
 
 def losses(host: HostContext, before_outage: OutageBaseline) -> Iterator[Finding]:
@@ -46,7 +48,8 @@ def losses(host: HostContext, before_outage: OutageBaseline) -> Iterator[Finding
         yield rules.GPUDIRECT_IMPAIRED.finding(
             None,
             f"{module} was loaded before the change of driver, and is not now.",
-            "Rebuild the GPU driver against the new stack, and load it. If your programs use dma-buf, waive this.",
+            "Load it, and name it in /etc/modules-load.d/. If it does not load, rebuild the GPU driver against the new "
+            "stack. If your programs use dma-buf, waive this.",
             expected=module,
             cure="driver",
         )

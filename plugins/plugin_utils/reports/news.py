@@ -35,7 +35,7 @@ def gist(report: Report) -> str | None:
         noun = "finding" if event["severity"] else event["subject"] if event["subject"] in ("card", "host") else "value"
         counts[noun, word(event)] += sum(map(len, event["hosts"].values()))
     parts = [f"{counted(count, noun)} {kind}" for (noun, kind), count in counts.items()]
-    return f"{', '.join(parts)}." if parts else "Nothing has changed."
+    return f"{', '.join(parts)}." if parts else "No host or finding has changed."
 
 
 def word(event: EventEntry) -> str:

@@ -58,10 +58,11 @@ def _after_a_plan(report: Report) -> Iterator[str]:
     blocked = {bool(step["blocked"]) for host in report["hosts"].values() for step in host["plan"]}
     if blocked == {True}:
         yield "Every step of the plan is blocked. Do what its reason says, and check again."
+    elif True in blocked:
+        yield "Nothing was changed. Some steps are blocked: do what their reasons say, and check again."
+        yield f"Without --check, {_playbook(report)} would leave out the blocked steps, and still take the others."
     elif blocked:
         yield f"Nothing was changed. To carry out the plan, run {_playbook(report)} without --check."
-        if True in blocked:
-            yield "That run would leave out the blocked steps, and still take the others."
 
 
 def _after_a_rollout(report: Report) -> Iterator[str]:

@@ -159,10 +159,15 @@ def verify(host: HostRollout) -> StepResult:
     if due_now and not _not_in_effect(host, replace(plan, changes=others)):
         staging.make(host, due_now)
         context = host.observe()
+    has_said_why = False
     while problems := _problems(host, context):
-        if clock.monotonic() >= deadline:
+        left = deadline - clock.monotonic()
+        if left <= 0:
             raise FabricError("; ".join(problems))
-        clock.sleep(min(pause, max(deadline - clock.monotonic(), 0)))
+        if pause == _LONGEST_PAUSE and not has_said_why:  # a short wait is usual, and not worth a line
+            host.announce(f"waiting up to {left:.0f} s more: {'; '.join(problems)}")
+            has_said_why = True
+        clock.sleep(min(pause, left))
         pause = min(pause * 2, _LONGEST_PAUSE)
         context = host.observe()
     host.advance(Event.PASS)

@@ -51,4 +51,4 @@ def amend(entry: HostEntry, results: Mapping[str, Rehearsal]) -> None:
     entry["plan"] = with_blockers(entry["plan"], results)
     if any(one.blocker for one in results.values()):
         entry["predicted"] = {"status": entry["status"], "fixed": [], "introduced": []}
-    entry["predicted"]["unchecked"] = [one.unchecked for one in results.values() if one.unchecked]
+    entry["predicted"]["unchecked"] = [one.unchecked for one in results.values() if one.unchecked and not one.blocker]

@@ -65,9 +65,10 @@ def _take(task: Task, run: Run) -> StepResult:
         with task.target:
             result = steps_of(group)[name](task, run) or {}
     except FabricError as error:
-        if name == "begin":
+        if name == "begin" or group == "knowledge":
+            outcome = "the import stopped" if group == "knowledge" else "no host was contacted"
             problems = error.problems if isinstance(error, BadPolicy) else [str(error)]
-            lines = [("", ""), ("rdma.fabric: no host was contacted, because of this:", "title")]
+            lines = [("", ""), (f"rdma.fabric: {outcome}, because of this:", "title")]
             run.store.summary.write(lines + [(f"  {printable(problem)}", "error") for problem in problems])
         return {"failed": True, "msg": str(error)}
     result.setdefault("changed", False)

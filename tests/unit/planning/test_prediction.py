@@ -163,7 +163,8 @@ def test_a_blocker_blocks_the_whole_plan_and_takes_back_the_prediction():
     rehearsal.amend(entry, {"firmware": Rehearsal(unchecked="Not this.")})
     assert gist(entry)[0] == "compliant" and not any(step["blocked"] for step in entry["plan"])
     assert View(report).consequences["Not checked"][0].text == "Not this."
-    rehearsal.amend(entry, {"firmware": Rehearsal("No backup.")})
+    rehearsal.amend(entry, {"firmware": Rehearsal("No backup.", "Not this.")})
+    assert entry["predicted"]["unchecked"] == []
     assert [step["blocked"] for step in entry["plan"]] == [
         "A real run would fail here. No backup.",
         "A real run would fail at the firmware step.",
@@ -210,6 +211,14 @@ def test_turning_the_iommu_on_turns_acs_on(mode, modules, warned):
     entry = entry_of(host, fabric_iommu="passthrough", fabric_activate="reboot")
     assert ("ACS" in entry["plan"][0].get("risk", "")) == warned
     assert gist(entry) == ("compliant", {"iommu-policy"}, {"gpudirect-impaired"} if warned else set())
+
+
+@pytest.mark.parametrize("at_boot", [True, False])
+def test_the_plan_says_if_nothing_is_known_to_load_the_peer_memory_module_at_boot(at_boot):
+    before, policy = installable(adapter(), modules=[*GPU_MODULES, "nvidia_peermem"])
+    before["peer_memory"] = {"is_loaded": True, "at_boot": at_boot, "open_driver": True}
+    (risk,) = View(report_of({"node1": before}, **policy)).consequences["The plan risks"]
+    assert ("/etc/modules-load.d" in risk.text) != at_boot
 
 
 def test_a_change_of_stack_is_announced_and_verified():

@@ -27,7 +27,7 @@ def on(card, running, stored=None):
 def test_the_same_fleet_has_no_news():
     report = fleets.mixed()
     assert between(report, report) == {}
-    assert "  Nothing has changed." in fleets.screen(fleets.with_news(report, report))
+    assert "  No host or finding has changed." in fleets.screen(fleets.with_news(report, report))
 
 
 @pytest.mark.oldest

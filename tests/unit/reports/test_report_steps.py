@@ -101,7 +101,8 @@ def test_after_a_plan_the_summary_says_how_to_carry_it_out_and_what_a_blocked_st
     blocked = planned(fleet, images=(), **PIN)
     assert [one[:34] for one in next_steps.sentences(blocked)] == ["Every step of the plan is blocked."]
     blocked["hosts"]["n2"] = planned(fleet, **PIN)["hosts"]["n1"]
-    assert "still take the others" in list(next_steps.sentences(blocked))[1]
+    first, second = next_steps.sentences(blocked)
+    assert "Some steps are blocked" in first and "still take the others" in second
     assert "Next" not in screen(planned({"n1": facts(adapter())}, **PIN))
 
 

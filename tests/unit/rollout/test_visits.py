@@ -128,6 +128,16 @@ def test_a_port_has_the_settle_time_to_come_back(fleet, monkeypatch):
     assert fleet.roll_out() == {"n1": "done"}
 
 
+@pytest.mark.parametrize(("settle_time", "expected"), [(10, []), (180, ["waiting up to 165 s more"])])
+def test_a_long_wait_says_once_what_it_is_for(fleet, settle_time, expected):
+    host = fleet.add()
+    host.before["hca_reset"] = lambda: host.set_port("down")
+    fleet.roll_out(fabric_settle_time=settle_time)
+    reason = host.mark_reason.partition("FAILED: ")[2]
+    news = [text.partition("n1: ")[2] for text, _tone in fleet.screen]
+    assert [one for one in news if one.startswith("waiting")] == [f"{one}: {reason}" for one in expected]
+
+
 def test_a_restart_that_never_happened_is_not_taken_for_one(fleet):
     host = fleet.add()
     host.reboot = lambda: None

@@ -86,7 +86,7 @@ def _remedy(host: HostContext, state: KernelArgsState) -> tuple[str, Cure]:
         return blocker, "boot-args"
     if is_stored:
         return "The arguments are stored, and pending. Reboot the host.", "activation"
-    return f"Boot with {state.goal()}; compliance.yml stores that without --check.", "boot-args"
+    return f"Boot with {state.goal()}. To set that up, run compliance.yml without --check.", "boot-args"
 
 
 def _lost(host: HostContext, state: KernelArgsState, found: str, variable: str) -> Iterator[Finding]:
