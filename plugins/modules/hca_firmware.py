@@ -7,8 +7,9 @@ module: hca_firmware
 short_description: Burn firmware to NVIDIA/Mellanox, Broadcom and Intel adapters
 version_added: 1.0.0
 description:
-  - Stores an image on each named card's flash, once per physical card and side by side. The card goes on running its
+  - Stores an image on each named card's flash, once per physical card. The card goes on running its
     old firmware until M(rdma.fabric.hca_reset) or a reboot loads the new one.
+  - Cards are burnt side by side, except that flashes through C(devlink) take turns.
   - Burns a C(.bin) with C(mstflint) or C(flint), and an MFA2 archive with C(devlink), which also works under kernel
     lockdown. Where the version is already stored, nothing is sent or burnt.
   - Flashes Broadcom's packages and Intel's PLDM packages with C(devlink), which keeps the card's settings and identity.

@@ -9,12 +9,12 @@ import zlib
 from pathlib import Path
 
 from ansible_collections.rdma.fabric.plugins.plugin_utils.images import bundles as bundle_reader
-from ansible_collections.rdma.fabric.plugins.plugin_utils.images import mfa, packages, pldm
+from ansible_collections.rdma.fabric.plugins.plugin_utils.images import intel, mfa, packages, pldm
 from ansible_collections.rdma.fabric.plugins.plugin_utils.images.contents import Part
 from ansible_collections.rdma.fabric.plugins.plugin_utils.importers import bulletins, csaf, sources
 from ansible_collections.rdma.fabric.plugins.plugin_utils.importers.folder import Folder
 from ansible_collections.rdma.fabric.plugins.plugin_utils.knowledge import added_bulletins, base
-from tests.sim import bundles, feeds, images, repositories
+from tests.sim import bundles, feeds, images, repositories, vendor_images
 
 from . import documents
 
@@ -80,9 +80,21 @@ def pldm_packages():
     return [bundles.pldm_package(records, [(1, "1.0", component)], revision) for revision in (1, 2, 3)]
 
 
-def read_pldm(data):
+def _with_header_checksum(data):
     end = int.from_bytes(data[17:19], "little") - 4
-    mended = data[:end] + struct.pack("<I", zlib.crc32(data[:end])) + data[end + 4 :]
+    return data[:end] + struct.pack("<I", zlib.crc32(data[:end])) + data[end + 4 :]
+
+
+def intel_packages():
+    return [vendor_images.pldm_package("4.60")]
+
+
+def read_intel_package(data):
+    return intel.read_nvm_package(pldm.read_package(_with_header_checksum(data)))
+
+
+def read_pldm(data):
+    mended = _with_header_checksum(data)
     return [record.pci for record in pldm.read_package(mended).records], read_bundle(mended)
 
 

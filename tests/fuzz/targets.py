@@ -10,7 +10,7 @@ from ansible_collections.rdma.fabric.plugins.module_utils.base.errors import Fab
 from ansible_collections.rdma.fabric.plugins.module_utils.base.machine import Machine, Output
 from ansible_collections.rdma.fabric.plugins.module_utils.base.recording import Replay
 from ansible_collections.rdma.fabric.plugins.module_utils.facts import system
-from ansible_collections.rdma.fabric.plugins.module_utils.model import addresses, cmdline, truth, versions
+from ansible_collections.rdma.fabric.plugins.module_utils.model import addresses, cmdline, makers, truth, versions
 from ansible_collections.rdma.fabric.plugins.module_utils.resources.driver import kernels
 from ansible_collections.rdma.fabric.plugins.module_utils.resources.kernel_args import (
     grub_defaults,
@@ -32,6 +32,7 @@ from ansible_collections.rdma.fabric.plugins.module_utils.tools import (
     grubby,
     ip,
     ip_routes,
+    ipmitool,
     kernel_log,
     kubectl,
     modinfo,
@@ -40,6 +41,7 @@ from ansible_collections.rdma.fabric.plugins.module_utils.tools import (
     mstfwreset,
     mstlink,
     mstprivhost,
+    mstreg,
     ofed_info,
     package_manager,
     perftest,
@@ -50,7 +52,7 @@ from ansible_collections.rdma.fabric.plugins.module_utils.tools import (
     vpd,
 )
 from ansible_collections.rdma.fabric.plugins.module_utils.vendors.nvidia import nvconfig
-from ansible_collections.rdma.fabric.plugins.plugin_utils.images import layouts, mfa2, zips
+from ansible_collections.rdma.fabric.plugins.plugin_utils.images import layouts, manifests, mfa2, zips
 from tests.sim import images
 
 from . import documents, imports, links, outputs
@@ -163,6 +165,16 @@ TOOLS = {
     "mstconfig": _text([_settings, mstconfig.asks_for_power_cycle], outputs.MSTCONFIG_IN_PART),
     "mstfwreset": _text([mstfwreset.parse_query, mstfwreset.parse_reset], outputs.FWRESET_QUERY, outputs.FWRESET),
     "mstprivhost": _text([mstprivhost.parse_level, mstprivhost.parse_raw], outputs.PRIVHOST, "Data: 0x10000000 \n"),
+    "mstreg": _text([mstreg.parse_arm_state], "0x00000010 | 0x00000000\n0x00000014 | 0x00000006\n"),
+    "bfb-components": _text([mstflint.parse_components], '{"Name": "BF3_ATF",\n  "Version": "v2.2(release):1",},'),
+    "ipmitool": _text(
+        [ipmitool.parse_guid, ipmitool.parse_fru, ipmitool.parse_power],
+        *(" 0f" * 16, " Product Serial        : SIM0001\n", "Chassis Power is off\n"),
+    ),
+    "vendor-versions": _text(
+        [lambda text: [str(makers.parse_version(name, text)) for name in ("nvidia", *makers.MAKERS)]],
+        *("28.43.8002", "218.1.220.0", "4.60"),
+    ),
     "mstlink": _text([lambda text: _judged(mstlink.parse(text))], links.mstlink()),
     "mstlink-values": _edits(
         lambda output: (output, _judged(mstlink.parse(json.dumps(output)))), lambda: json.loads(links.mstlink())
@@ -244,6 +256,10 @@ DOCUMENTS = {
     "settings": _edits(documents.settings, lambda: documents.SETTINGS),
     "kernel-args": _text([lambda text: wanted.read([text], [], "passthrough")], "pci=realloc,noaer hugepages=4"),
     "condition": _text([documents.judged_by], *documents.CONDITIONS),
+    "image-manifest": Target(
+        lambda data: list(manifests.read_manifest(str(documents.saved(data)))),
+        lambda: [b'- {path: a.pkg, board_id: [SIM1], version: "218.1.220.0", sha256: ' + b"ab" * 32 + b"}"],
+    ),
     "site-matrix": Target(documents.matrix_file, lambda: [documents.MATRIX]),
     "knowledge": _edits(documents.knowledge_files, documents.knowledge),
     "report": _edits(lambda report: documents.report_file(json.dumps(report).encode()), documents.report),
@@ -251,6 +267,7 @@ DOCUMENTS = {
 IMPORTS = {
     "mfa": Target(imports.read_archive, imports.archives),
     "pldm": Target(imports.read_pldm, imports.pldm_packages),
+    "intel-package": Target(imports.read_intel_package, imports.intel_packages),
     "updater": Target(imports.read_bundle, imports.updaters),
     "updater-tar": Target(imports.read_tar, imports.tars),
     "bulletin": _edits(imports.import_bulletin, imports.bulletin),

@@ -237,7 +237,7 @@ def test_images_from_the_controller(fleet, tmp_path):
     zipped.write_bytes(bin_zip(image()))
     archive.write_bytes(mfa2_archive([image(), image(psid=OEM)]))
     plain = fleet.add(Host("plain", [cx5(), cx5()], user="ops"))
-    locked = fleet.add(Host("locked", [cx5(), cx5(psid=OEM)], lockdown="integrity"))
+    locked = fleet.add(Host("locked", [cx5(burn_seconds=0.5), cx5(psid=OEM, burn_seconds=0.5)], lockdown="integrity"))
     diskless = fleet.add(Host("diskless", [cx5(), cx5(NEW)], stateless=True))
     both = task(image="{{ image }}", cards=[{"device": FIRST}, {"device": SECOND}])
     fleet.variables.update(image=str(zipped), site=str(tmp_path), fabric_state_dir="{{ site }}/state")
@@ -261,6 +261,8 @@ def test_images_from_the_controller(fleet, tmp_path):
     assert image_identity((tmp_path / "state/diskless" / entry["backup"]).read_bytes()) == (PSID, OLD)
     assert not diskless.path("/var/lib/rdma-fabric").exists()
     assert [path.name for path in (tmp_path / "state").iterdir()] == ["diskless"]
+    first, second = sorted(locked.burns, key=lambda one: one.started)
+    assert first.ended <= second.started, "flashes through devlink take turns"
 
 
 @pytest.mark.slow

@@ -48,14 +48,14 @@ def await_changes() -> None:
 
 
 @contextlib.contextmanager
-def devlink_flash(alone: bool) -> Iterator[int]:
-    """Wait for a turn. An older devlink exits when it hears of another card's flash, while its own goes on."""
+def devlink_flash() -> Iterator[int]:
+    """Wait for a turn. A devlink from before August 2022 exits when it hears of another card's flash."""
     try:
         descriptor = os.open(_DEVLINK_FLASH, os.O_RDWR | os.O_CREAT, 0o600)
     except OSError as error:
         raise FabricError(f"Cannot lock {_DEVLINK_FLASH}: {error.strerror}. Fix that, and run again.") from None
     try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX if alone else fcntl.LOCK_SH)
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
         yield descriptor
     finally:
         os.close(descriptor)

@@ -32,7 +32,7 @@ class DevlinkFlasher(Flasher):
         return no_backup("devlink cannot read a flash, so keep the image of the old version.")
 
     def write(self) -> None:
-        output = self.run_devlink(self._name, alone=True)
+        output = self.run_devlink(self._name)
         self.note_activation(output.stdout)
         said, failure = devlink_flash.parse_flash(output.stdout), devlink_flash.flash_failure(output)
         if said.refusal and said.cancelled_pending and self.entry["activation"] == "none":

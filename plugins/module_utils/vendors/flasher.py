@@ -62,10 +62,10 @@ class Flasher(abc.ABC):
     def run(self, argv: List[str], answer: str = "") -> Output:
         return self.machine.execute_to_end(argv, self.workspace.log, self.target.locks, answer)
 
-    def run_devlink(self, name: str, alone: bool) -> Output:
-        """Flash an image that was offered to the kernel. Unless `alone`, it may run beside others of its kind."""
+    def run_devlink(self, name: str) -> Output:
+        """Flash an image that was offered to the kernel."""
         argv = devlink_flash.flash_command(self.target.address, name)
-        with locks.devlink_flash(alone) as turn:
+        with locks.devlink_flash() as turn:
             return self.machine.execute_to_end(argv, self.workspace.log, [*self.target.locks, turn])
 
     def offer_to_kernel(self) -> str:

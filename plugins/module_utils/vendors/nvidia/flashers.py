@@ -106,7 +106,7 @@ class ByDevlink(_NvidiaFlasher):
         return no_backup("mstflint cannot reach the card, and devlink cannot read a flash.")
 
     def write(self) -> None:
-        output = self.run_devlink(self.name, alone=False)
+        output = self.run_devlink(self.name)
         if output.status != 0:
             said = " ".join(output.stdout.split())[-400:]
             step = "Reset the card or reboot" if "pending reset" in said else "Query the card"
