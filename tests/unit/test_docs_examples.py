@@ -25,6 +25,7 @@ from ansible_collections.rdma.fabric.plugins.plugin_utils.parsing.documents impo
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("roles/*/README.md"))]
 RECIPES = sorted(ROOT.glob("docs/recipes/*.md"))  # test_recipes.py runs their policies
+TESTS_PAGES = sorted(ROOT.glob("tests/*/README.md"))
 FENCE = re.compile(r"^ *```(\w*)\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
 MODULES = {f"rdma.fabric.{path.stem}" for path in ROOT.glob("plugins/modules/[a-z]*.py")}
 
@@ -162,7 +163,7 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", PAGES + RECIPES, ids=name_of)
+@pytest.mark.parametrize("page", [*PAGES, *RECIPES, ROOT / "CHANGELOG.md", *TESTS_PAGES], ids=name_of)
 def test_relative_links_resolve(page):
     prose = re.sub(r"`[^`\n]*`", "", FENCE.sub("", page.read_text()))
     broken = []

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from .changes import ACTIVATE, NONE
+from .changes import ACTIVATE, NONE, RESUME
 
 if TYPE_CHECKING:
     from .report import Step
@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 def format_step(step: Step, done: bool = False) -> str:
     if step["action"] == ACTIVATE:
         return f"{'activated' if done else 'activate'} by {step['activation']}"
+    if step["action"] == RESUME and step["to"] == "in service":
+        return f"{'returned' if done else 'return'} to service"
     activation = "" if step["activation"] == NONE else f", needs a {step['activation']}"
     later = f", then a second round for {' '.join(step['deferred'])}" if "deferred" in step else ""
     return f"{step['action']} {_change(step)}".strip() + activation + later

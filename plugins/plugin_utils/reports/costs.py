@@ -96,8 +96,9 @@ def _sums(costs: Mapping[str, Cost]) -> Iterator[str]:
         ("Drained and empty", totals["empty"], len(costs)),
         ("In outage", totals["outage"], activated),
     ):
-        mean = f", or {duration(seconds / count)} a host" if count > 1 and round(seconds) else ""
-        yield f"{word}: {duration(seconds)}{mean}."
+        if round(seconds):
+            mean = f", or {duration(seconds / count)} a host" if count > 1 and round(seconds / count) else ""
+            yield f"{word}: {duration(seconds)}{mean}."
 
 
 def _remarks(costs: Mapping[str, Cost]) -> Iterator[str]:

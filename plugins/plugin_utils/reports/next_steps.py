@@ -6,8 +6,9 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from ..checks.rules import HOST_HELD
-from ..model.changes import REBOOT, RESET
+from ..model.changes import REBOOT, RESET, RESUME
 from ..parsing.ranges import fold
+from ..resources.firmware.rules import FIRMWARE_PENDING
 from .cards import by_device
 from .document import outcome_state
 
@@ -20,7 +21,8 @@ def sentences(report: Report) -> Iterator[str]:
     if held := [name for name, host in hosts.items() if _is_held(host)]:
         yield (
             f"Repair {fold(held, 60)} first. A host that has failed stays out of service, and counts against "
-            "fabric_max_failures in later runs too."
+            "fabric_max_failures in later runs too. After the repair, compliance.yml verifies it and returns it "
+            "to service."
         )
     if "run" in report:
         yield from _after_a_rollout(report)
@@ -50,12 +52,21 @@ def _is_held(host: HostEntry) -> bool:
     return any(found["rule"] == HOST_HELD.name and not found["waived"] for found in host["findings"])
 
 
+def _has_stored_image(host: HostEntry) -> bool:
+    return any(found["rule"] == FIRMWARE_PENDING.name for found in host["findings"])
+
+
 def _playbook(report: Report) -> str:
     return "rollback.yml" if report["mode"] == "rollback" else "compliance.yml"
 
 
 def _after_a_plan(report: Report) -> Iterator[str]:
-    blocked = {bool(step["blocked"]) for host in report["hosts"].values() for step in host["plan"]}
+    blocked = {
+        bool(step["blocked"])
+        for host in report["hosts"].values()
+        for step in host["plan"]
+        if not (step["action"] == RESUME and step["blocked"] and _is_held(host))  # it has its own sentence
+    }
     if blocked == {True}:
         yield "Every step of the plan is blocked. Do what its reason says, and check again."
     elif True in blocked:
@@ -73,6 +84,11 @@ def _after_a_rollout(report: Report) -> Iterator[str]:
         yield f"The drain on {fold(drained, 60)} is not the rollout's own, so it stays. Lift it when you are ready."
     if left := [name for name, host in hosts.items() if _was_left(host)]:
         yield f"To go on with {fold(left, 60)}, run {_playbook(report)} again. It repeats nothing that is done."
+    if report["mode"] == "release" and (stored := [name for name, host in hosts.items() if _has_stored_image(host)]):
+        yield (
+            f"The firmware that is stored on {fold(stored, 60)} stays stored, and any reboot may load it. "
+            "To take the rollout up again, run compliance.yml."
+        )
     if report["mode"] == "rollback" and any(host["changes"] for host in hosts.values()):
         yield "If the policy still asks for what was taken back, change it, or the next rollout brings that back."
 

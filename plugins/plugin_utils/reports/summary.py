@@ -37,7 +37,7 @@ def lines(view: View, location: str) -> list[Line]:
         *_wrapped(view.knowledge, "warning" if view.knowledge_is_stale else "", indent=0),
         *_dropped(view.dropped),
         *_wrapped(view.older_hosts, indent=0),
-        *_wrapped(_without_policy(view.hosts), indent=0),
+        *_wrapped("" if report["mode"] == "rollback" else _without_policy(view.hosts), indent=0),
         *(line for sentence in view.unjudged[:_MOST_OF_A_KIND] for line in _wrapped(sentence, indent=0)),
         *_findings([one for one in folds if label(one.first) not in ("info", "waived")]),
         *_section("Info", _asides(one for one in folds if label(one.first) == "info"), _entry),

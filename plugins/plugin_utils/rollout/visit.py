@@ -105,6 +105,14 @@ def _cycles_power(plan: Plan) -> bool:
     return any(step.activation == POWER_CYCLE for step in plan.to_activate())
 
 
+def _purpose(plan: Plan) -> str | None:
+    """The reason of the drain. A later run knows it by its first words, and the scheduler's users read the rest."""
+    how = ", ".join(dict.fromkeys(format_step(step.step()) for step in plan.to_activate()))
+    changes = (f"{one.action} {one.new}" if one.is_burn and one.new else one.action for one in plan.activated())
+    what = ", ".join(dict.fromkeys(changes))
+    return f"{how} for {what}" if what else how or None
+
+
 def _open_outage(host: HostRollout, plan: Plan, context: HostContext, staged: HostContext | None) -> None:
     """Journal what the host has, before the drain: a run that is killed from here on leaves a trace to follow."""
     outage, binding = returning.outage_of(context), returning.binding_outage(context)
@@ -117,7 +125,7 @@ def _open_outage(host: HostRollout, plan: Plan, context: HostContext, staged: Ho
         if staged and was_pending is None:
             note["pending"] = stored.pending(staged)
         host.append_journal([note, {"action": "activate"}] if disturbed else [note])
-    purpose = ", ".join(dict.fromkeys(format_step(step.step()) for step in plan.to_activate())) or None
+    purpose = _purpose(plan)
     progress = replace(host.progress, baseline=baseline, purpose=purpose, activated=binding.tried if binding else [])
     progress = replace(progress, lifts_drain=bool(plan.left_draining and not (purpose or disturbed)))
     if staged:

@@ -28,5 +28,5 @@ def preview(task: Task, run: Run) -> StepResult:
 
 def _diff(step: Step) -> Diff:
     header = f"{step['action']} {step['device'] or ''}".strip()
-    before, after = ("".join(f"{line}\n" for line in side) for side in step_detail.sides(step))
+    before, after = ("".join(f"{line}\n" for line in side if line) for side in step_detail.sides(step))
     return {"before_header": header, "after_header": header, "before": before, "after": after}

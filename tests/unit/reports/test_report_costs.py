@@ -47,3 +47,12 @@ def test_a_damaged_cost_is_refused_with_its_file(damage):
     report["hosts"]["good1"]["cost"].update(damage)
     with pytest.raises(BadValue, match=r"night\.json does not follow"):
         merger.checked(Path("night.json"), report)
+
+
+def test_a_time_that_rounds_to_nothing_is_left_out():
+    report = rollout()
+    for host in report["hosts"].values():
+        if "cost" in host:
+            host["cost"].update(draining=0, empty=0.2)
+    screen = [line.strip() for line in fleets.screen(fleets.reconclude(report))]
+    assert screen[screen.index("Cost") + 2 :][:2] == ["Drained and empty: 1 s.", SENTENCES[3]]

@@ -70,6 +70,12 @@ def test_settings_name_only_what_differs_and_at_most_three():
     assert "F=1" in step_detail.text(step)
 
 
+def test_a_setting_that_is_right_already_is_no_difference_in_the_detail():
+    rows = {name: dict.fromkeys(("default", "current", "next_boot"), "8") for name in "AB"}
+    step = first_step(facts(adapter(nvconfig=rows)), fabric_nvconfig=[{"settings": {"a": 16, "B": 8}}])
+    assert step_detail.sides(step) == (["A=8", "B=8"], ["A=16", "B=8"])
+
+
 def test_kernel_arguments_name_only_what_differs():
     arguments = {"present": ["pci=realloc", "quiet"], "absent": ["nosmt", "noapic"]}
     step = first_step(booting.host("ro quiet nosmt"), fabric_iommu="passthrough", fabric_kernel_args=arguments)

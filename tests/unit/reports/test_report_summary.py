@@ -71,6 +71,7 @@ def test_hosts_without_any_policy_are_told_in_one_line():
     fleet = {"a": facts(adapter()), "b": facts(adapter()), "login": facts()}
     bare, managed = builders.report(fleet, fabric_activate="auto"), builders.report(fleet, **PIN)
     assert (told(bare), told(managed)) == (["No fabric_* policy is set for any host"], [])
+    assert told({**bare, "mode": "rollback"}) == []  # the policy is emptied for it on purpose
     managed["hosts"].update(b=bare["hosts"]["b"], login=bare["hosts"]["login"])
     assert told(managed) == ["No fabric_* policy is set for b"]
     del managed["hosts"]["b"]["has_policy"]  # as in an older report

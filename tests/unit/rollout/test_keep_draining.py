@@ -2,7 +2,7 @@
 
 import pytest
 
-from ansible_collections.rdma.fabric.plugins.plugin_utils.reports import campaign
+from ansible_collections.rdma.fabric.plugins.plugin_utils.reports import campaign, next_steps
 from tests.unit.reports import fleets
 from tests.unit.rollout.fake_host import NEW, OLD
 from tests.unit.rollout.test_moving_apart import HOUR, with_jobs
@@ -156,3 +156,29 @@ def test_nobody_is_told_to_reset_a_draining_node_or_to_help_one_that_only_waits(
     assert "The node is draining. The next rollout activates it" in text and "Reset the card" not in text
     assert "it waits for its turn (No card of PSID" in text and "fabric_stage_unproven" not in text
     assert "To go on with" not in text
+
+
+def test_the_reason_of_a_drain_names_what_changes(fleet):
+    (host,), _log = with_jobs(fleet, 1)
+    fleet.roll_out(WINDOW, **KEEP)
+    assert host.mark_reason == f"rdma.fabric: activate by reset for firmware {NEW}"
+
+
+def test_after_a_release_the_summary_names_the_hosts_whose_firmware_is_still_stored(fleet):
+    with_jobs(fleet, 1, 2)
+    fleet.roll_out(WINDOW, **KEEP)
+    assert list(next_steps.sentences({**fleet.report(), "run": "ID"})) == []
+    fleet.roll_out(mode="release", **KEEP)
+    (sentence,) = next_steps.sentences({**fleet.report(), "run": "ID"})
+    assert sentence.startswith("The firmware that is stored on n1 stays stored")
+    assert "  returned to service on n1" in fleets.screen({**fleet.report(), "knowledge": fleets.mixed()["knowledge"]})
+
+
+def test_the_audit_of_a_held_node_gives_one_next_step(fleet):
+    (broken,), _log = with_jobs(fleet, 0)
+    broken.before["hca_reset"] = lambda: broken.set_port("down")
+    fleet.roll_out(WINDOW, fabric_settle_time=0, **KEEP)
+    report = fleet.audit()
+    assert [bool(step["blocked"]) for step in report["hosts"]["n1"]["plan"]] == [True]
+    (sentence,) = next_steps.sentences(report)
+    assert sentence.startswith("Repair n1 first.") and "compliance.yml verifies it" in sentence

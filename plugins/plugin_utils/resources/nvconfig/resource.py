@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from ...model.findings import Finding
     from ...model.policy import Policy
     from ...model.proposals import Topic
+    from ...model.report import Step
     from ...model.resource import Activation, PlanInputs
     from ...model.target import Applied, Target
     from ...model.variables import Variables
@@ -77,6 +78,15 @@ class Nvconfig(ManagedResource):
         from .apply import apply
 
         return apply(target, changes)
+
+    def describe_step(self, step: Step) -> tuple[list[str], list[str]]:
+        """A wanted setting that `before` lacks is right already, so it stands on both sides."""
+        before, after = step.get("before"), step.get("after")
+        if not (step["from"] and isinstance(before, dict) and isinstance(after, dict)):
+            return super().describe_step(step)
+        wanted = {name.strip().upper(): value for name, value in after.items()}
+        old, new = ([f"{name}={side[name]}" for name in sorted(side)] for side in ({**wanted, **before}, wanted))
+        return old, new
 
     def baseline_topics(self) -> Sequence[Topic]:
         from .baseline import TOPICS

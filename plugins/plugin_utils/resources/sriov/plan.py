@@ -90,7 +90,8 @@ def _after_activation(host: HostContext, pf: ManagedPf) -> Change:
         return replace(change, blocked=f"{lead} Add nvconfig to fabric_manage, so that its settings may be changed.")
     if host.policy.activate == "never":
         return replace(change, blocked=f"{lead} {_UNACTIVATED}")
-    return replace(change, note=f"{lead} They follow the activation of its settings. {change.note or ''}".strip())
+    note = f"{lead} So the VFs are made last, once the card runs its new settings. {change.note or ''}"
+    return replace(change, note=note.strip())
 
 
 def _of_card(host: HostContext, adapter: Adapter) -> list[ManagedPf]:
