@@ -1,6 +1,6 @@
 ---
 # The tasks of each playbook's first play. Without a `when` on its import, the first is the only one that is taken.
-- name: Check the policy of every host # noqa: run-once[task]
+- name: Read and check the inputs # noqa: run-once[task]
   rdma.fabric.step: &first_step
     name: "{{ {'report': 'merge.reports', 'import': 'knowledge.import'}.get(rdma_fabric_mode, 'begin') }}"
     mode: "{{ rdma_fabric_mode }}"

@@ -180,7 +180,7 @@ class Trial:
 
     def _has_reached_phase(self, run, victim):
         if self.phase == "audit":
-            return "Check the policy of every host" in run.output
+            return "Read and check the inputs" in run.output
         if self.phase == "burn":
             return bool(victim.burns)
         return f"] {victim.name}: {_PHASES[self.phase]}\n" in run.output
