@@ -2,6 +2,7 @@
 /* Gives the first igb card a devlink flash that hands the image to the kernel's PLDM reader, and writes nothing.
  * netdevsim has no PCI address, looks at no image, and cannot fail after its first status.
  */
+#include <linux/delay.h>
 #include <linux/module.h>
 #include <linux/pci.h>
 #include <linux/pldmfw.h>
@@ -41,6 +42,7 @@ static int flash(struct devlink *devlink, struct devlink_flash_update_params *pa
 	int error;
 
 	devlink_flash_update_status_notify(devlink, "Preparing to flash", NULL, 0, 0);
+	msleep(500); /* devlink prints no progress of a flash that ends before it has read any */
 	error = pldmfw_flash_image(&context, params->fw);
 	if (error == -ENOENT)
 		NL_SET_ERR_MSG(extack, "ice: Firmware image has no record matching this device");
