@@ -147,6 +147,7 @@ class FakeTrial:
                 host.store(self.wanted)
             if host.mark_reason == "bad DIMM":
                 host.mark = host.mark_reason = None
+                self.watch.remarked(host)  # whoever resumes a held node takes it as it is
             host.settings["NUM_OF_VFS"]["next_boot"] = host.settings["NUM_OF_VFS"]["current"]
         repaired = {"fabric_activate": "reboot" if self.policy["fabric_activate"] == "reboot" else "auto"}
         report = self._roll_out(**repaired)
