@@ -27,6 +27,8 @@ def read_nvm_package(package: pldm.Package) -> tuple[list[str], Nvm]:
     if package.revision != 1:
         raise BadImage(f"The PLDM package is of revision {package.revision}, and the kernel reads only revision 1.")
     records = [record for record in package.records if record.pci.vendor in (None, 0, PCI_VENDOR)]
+    if not records:
+        raise BadImage("No device record of this PLDM package is for an adapter of Intel.")
     modules = [[one for one in record.components if one.identifier == _NVM_COMPONENT] for record in records]
     nvms = {_version(own[0].content) if len(own) == 1 else Nvm() for own in modules}
     if len({nvm.version for nvm in nvms}) > 1:

@@ -8,7 +8,8 @@ import json
 import pytest
 
 from ansible_collections.rdma.fabric.plugins.module_utils.base.errors import FabricError
-from ansible_collections.rdma.fabric.plugins.plugin_utils.images import download
+from ansible_collections.rdma.fabric.plugins.plugin_utils.images import download, intel, pldm
+from ansible_collections.rdma.fabric.plugins.plugin_utils.images.binary import BadImage
 from ansible_collections.rdma.fabric.plugins.plugin_utils.images.loading import load_catalogue
 from ansible_collections.rdma.fabric.plugins.plugin_utils.images.sources import read_image_source
 from tests.sim import bundles
@@ -208,3 +209,8 @@ def test_without_the_opt_in_a_mixed_folder_is_what_it_was(load, tmp_path):
 def test_a_folder_cannot_be_described(load, tmp_path):
     with pytest.raises(FabricError, match="is a folder"):
         load({"card.pkg": PKG}, [{"path": str(tmp_path / "images"), "version": VERSION, "sha256": sha(PKG)}])
+
+
+def test_the_reader_of_intels_packages_refuses_another_vendors():
+    with pytest.raises(BadImage, match="adapter of Intel"):
+        intel.read_nvm_package(pldm.read_package(foreign_pldm(0x14E4)))
