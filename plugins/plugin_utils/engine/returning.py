@@ -10,7 +10,7 @@ from ...module_utils.schedulers.interface import HELD, OURS, PREFIXES
 from ...module_utils.schedulers.registry import SCHEDULERS
 from ..checks import rules
 from ..model import history
-from ..model.changes import RESUME, Change
+from ..model.changes import IN_SERVICE, OUT_OF_SERVICE, RESUME, Change
 from ..model.context import HostContext
 from ..model.findings import Finding
 from ..model.history import Outage
@@ -118,7 +118,7 @@ def plan(host: HostContext, changes: Sequence[Change], activates: bool) -> tuple
     outage = outage_of(host)
     if not outage and not (host.scheduler_state and host.scheduler_state["mark"] == OURS):
         return None, []
-    resume = Change(RESUME, None, "out of service", "in service", note="An earlier run left it out of service.")
+    resume = Change(RESUME, None, OUT_OF_SERVICE, IN_SERVICE, note="An earlier run left it out of service.")
     if not outage:
         return resume, []
     blocked = blocker(host)

@@ -32,6 +32,7 @@ ACTIVATED: Final = "activated"
 
 # The actions of the steps that are no resource's.
 ACTIVATE, RESUME = "activate", "resume"
+OUT_OF_SERVICE, IN_SERVICE = "out of service", "in service"  # the sides of a resume
 
 # A change's action and device.
 Subject = tuple[str, str | None]

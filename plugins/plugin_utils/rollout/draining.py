@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ...module_utils.base.errors import FabricError
 from ..engine import node_faults
-from ..model.changes import RESUME, Change
+from ..model.changes import IN_SERVICE, OUT_OF_SERVICE, RESUME, Change
 from ..model.target import ConnectionLost
 from ..store.progress import Drain, DrainEnd
 from ..traffic import sharing
@@ -167,8 +167,8 @@ def resume(host: HostRollout) -> StepResult:
     if result and result["outcome"] == "left":
         host.save(replace(host.progress, still_drained=True))
     if not host.progress.purpose:
-        state = "under somebody else's drain" if host.progress.still_drained else "in service"
-        host.record_changes([Change(RESUME, None, "out of service", state)])
+        state = "under somebody else's drain" if host.progress.still_drained else IN_SERVICE
+        host.record_changes([Change(RESUME, None, OUT_OF_SERVICE, state)])
     if host.node:
         drains.refresh_order(host.run, host.node, host.clock)
     return {}
