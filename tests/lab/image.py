@@ -39,7 +39,23 @@ EARLY_FILES = {
     "etc/initramfs-tools/conf.d/lab": "MODULES=list\nRESUME=none\n",
     "etc/initramfs-tools/modules": "virtio_pci\nvirtio_blk\ncrc32c\next4\n",
 }
+# Ansible's modules arrive as source at every task, and an emulated CPU takes three seconds to compile one.
+KEEP_BYTECODE = """
+import _imp, contextlib, marshal, zipimport
+
+def kept(path, source, compile_source=zipimport._compile_source):
+    name = "/var/cache/lab-" + _imp.source_hash(0, source).hex()
+    with contextlib.suppress(OSError, EOFError), open(name, "rb") as file:
+        return marshal.loads(file.read())
+    code = compile_source(path, source)
+    with contextlib.suppress(OSError), open(name, "wb") as file:
+        file.write(marshal.dumps(code))
+    return code
+
+zipimport._compile_source = kept
+"""
 FILES = {
+    "etc/python3.11/sitecustomize.py": KEEP_BYTECODE,
     "etc/hostname": f"{HOSTNAME}\n",
     "etc/hosts": f"127.0.0.1 localhost {HOSTNAME}\n",
     "etc/resolv.conf": "",
