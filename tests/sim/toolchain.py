@@ -44,7 +44,7 @@ def gateway():
 
 @functools.cache
 def precompile():
-    """Hosts see the simulator's code and the modules' read-only, and would compile them again on every call.
+    """Hosts see the simulator's code and the modules' read-only, and Ansible keeps no bytecode of a collection.
 
     Returns a folder for what Ansible packs from exactly these sources.
     """
@@ -55,7 +55,8 @@ def precompile():
     cache.mkdir(parents=True, exist_ok=True)
     ansibles = Path(importlib.util.find_spec("ansible").origin).with_name("module_utils")
     digest = hashlib.sha256(str(ansibles).encode())
-    for path in sorted(path for folder in (*ours, ansibles) for path in folder.rglob("*.py")):
+    folders = (*ours, HERE.parents[1] / "plugins/plugin_utils", ansibles)
+    for path in sorted(path for folder in folders for path in folder.rglob("*.py")):
         source = path.read_bytes()
         digest.update(path.name.encode() + source)
         product = cache / _imp.source_hash(0, source).hex()
