@@ -34,6 +34,11 @@ class CallbackModule(CallbackBase):
     CALLBACK_NAME = "fabric_summary"
     CALLBACK_NEEDS_ENABLED = False
 
+    def v2_playbook_on_start(self, playbook: Any) -> None:
+        from ansible_collections.rdma.fabric.plugins.plugin_utils.runtime import packing
+
+        packing.start()
+
     def v2_playbook_on_play_start(self, play: Any) -> None:
         _events().play_started()
 

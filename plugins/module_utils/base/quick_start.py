@@ -5,10 +5,10 @@ import functools
 import gc
 import zipimport
 
-# From Python 3.8 on, zipimport compiles each file twice in a row: to learn its name, and to run it.
-_compile = vars(zipimport).get("_compile_source")
-if _compile:
-    vars(zipimport)["_compile_source"] = functools.lru_cache(maxsize=1)(_compile)
+# From Python 3.8 on, zipimport unpacks and compiles each file twice in a row: to learn its name, and to run it.
+_load = vars(zipimport).get("_get_module_code")
+if _load:
+    vars(zipimport)["_get_module_code"] = functools.lru_cache(maxsize=1)(_load)
 
 # A short life needs little garbage collection. The round at the exit passes over what is frozen; 3.6 cannot freeze.
 gc.set_threshold(100000)
