@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 Findings = Mapping[str, Sequence["FindingEntry"]]
 _TONES = {"error": "error", "unknown": "error", "warning": "warning"}
+_LEFT, _AFTERWARDS = "The plan leaves", "After the plan"
 
 
 class Item(NamedTuple):
@@ -36,6 +37,9 @@ class Consequences(NamedTuple):
     alarm: str
     sections: Mapping[str, Sequence[Item]]
 
+    def without_remainder(self) -> Mapping[str, Sequence[Item]]:
+        return {title: items for title, items in self.sections.items() if title not in (_LEFT, _AFTERWARDS)}
+
 
 def of(report: Draft) -> Consequences:
     hosts = {name: host for name, host in report["hosts"].items() if "predicted" in host}
@@ -50,8 +54,8 @@ def of(report: Draft) -> Consequences:
             title: _in_full(hosts, introduced),
             "The plan risks": list(_risks(hosts)),
             "The plan fixes": _by_rule({name: host["predicted"]["fixed"] for name, host in hosts.items()}, "good"),
-            "The plan leaves": _by_rule({name: _staying(host) for name, host in hosts.items()}, ""),
-            "After the plan": list(_statuses(hosts)),
+            _LEFT: _by_rule({name: _staying(host) for name, host in hosts.items()}, ""),
+            _AFTERWARDS: list(_statuses(hosts)),
             "Not checked": list(_unchecked(hosts)),
             "Waves": [Item(name, fold(wave, 400), hosts=wave) for name, wave in folding.waves(report)],
         }

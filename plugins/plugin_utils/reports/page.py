@@ -60,8 +60,7 @@ def render(view: View) -> str:
         "dropped": f"Warning: {DROPPED}: {', '.join(view.dropped)}." if view.dropped else "",
     }
     # Shown where scripts are not allowed, as in Jenkins or a mail preview.
-    lines = (text for text, _tone in summary.lines(view, files.NAME))
-    plain = "\n".join(printable(header["verdict"]) if text == view.verdict else text for text in lines).strip()
+    plain = "\n".join(text for text, _tone in summary.lines(view, files.NAME, header["verdict"])).strip()
     return Template(page).substitute(
         {name: escape(printable(text)) for name, text in texts.items()},
         tone=tone,

@@ -29,7 +29,8 @@ _MOST_ENTRIES = 12
 _LONGEST_TEXT = 1000
 
 
-def lines(view: View, location: str) -> list[Line]:
+def lines(view: View, location: str, verdict: str | None = None) -> list[Line]:
+    """`verdict` replaces the view's own."""
     report, folds = view.report, view.findings
     body = [
         ("", ""),
@@ -44,7 +45,7 @@ def lines(view: View, location: str) -> list[Line]:
         *_section("Waived", _asides(one for one in folds if label(one.first) == "waived"), _entry),
         *_bandwidth(view.hosts),
         *(line for title, steps in view.steps.items() for line in _section(title, steps, _step)),
-        *(line for title, items in _consequences(view) for line in _section(title, items, _consequence)),
+        *(line for title, items in view.brief_consequences.items() for line in _section(title, items, _consequence)),
         *_section("Images to download", report["downloads"], _download),
         *_section("Images that could not be read", report["skipped_images"], _skipped),
         *_section("Rollout", folding.outcomes(view.hosts), _outcome),
@@ -56,7 +57,7 @@ def lines(view: View, location: str) -> list[Line]:
         ("", ""),
         (view.totals, "title"),
         *_wrapped(_with_warnings(view.hosts), "warning", indent=0),
-        (view.verdict, "error" if report["offenders"] else "good"),
+        (verdict or view.verdict, "error" if report["offenders"] else "good"),
         *_wrapped(view.alarm, "error", indent=0),
         *([(f"Run: {report['run']}", "")] if "run" in report else []),
         (f"Report: {location}", ""),
@@ -186,13 +187,6 @@ def _step(one: Fold[Step]) -> Iterator[Line]:
     text = f"{'BLOCKED ' if step['blocked'] else ''}{format_step(step, one.done)} on {where(one.places)}"
     yield from _entry((text, "warning" if step["blocked"] else "change"))
     yield from _wrapped(about_step(step), indent=6)
-
-
-def _consequences(view: View) -> Iterable[tuple[str, Sequence[Item]]]:
-    """A plan that can do nothing leaves everything, which the findings have just said."""
-    is_void = all(step["blocked"] for host in view.hosts.values() for step in host["plan"])
-    repeats = ("The plan leaves", "After the plan") if is_void else ()
-    return ((title, items) for title, items in view.consequences.items() if title not in repeats)
 
 
 def _consequence(item: Item) -> Iterator[Line]:

@@ -86,6 +86,12 @@ class View:
         return self._consequences.sections if self._consequences else {}
 
     @property
+    def brief_consequences(self) -> Mapping[str, Sequence[Item]]:
+        """A plan that can do nothing leaves everything, which the findings have said."""
+        is_void = all(step["blocked"] for host in self.hosts.values() for step in host["plan"])
+        return self._consequences.without_remainder() if self._consequences and is_void else self.consequences
+
+    @property
     def alarm(self) -> str:
         return self._consequences.alarm if self._consequences else ""
 
