@@ -10,6 +10,8 @@
         name: rdma.fabric.audit
         tasks_from: assess
         rolespec_validate: false
+      # No limit. Ansible asks this right before it waits for a fork, and its own way of waiting is costly.
+      throttle: "{{ lookup('rdma.fabric.run', 'free_fork') }}"
 
 - name: Preview
   hosts: "{{ query('rdma.fabric.run', 'preview') }}"

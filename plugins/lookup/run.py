@@ -18,6 +18,7 @@ options:
         V(inquiries) and V(state_host).
       - Or, of the batch's first host, V(is_enrolled), V(is_in_run) or V(shares_traffic_test).
       - Or, of the current host, V(scheduler_host), V(bmc_host) or V(open_wave).
+      - Or V(free_fork), which waits until a fork is free, and gives 0 for C(throttle).
     required: true
 """
 
@@ -38,12 +39,16 @@ from ansible.plugins.lookup import LookupBase
 
 from ..plugin_utils.runtime.current import current_run
 from ..plugin_utils.runtime.play_hosts import FIRST_HOST_QUERIES, HOST_QUERIES, QUERIES, first_play
+from ..plugin_utils.runtime.workers import await_free_fork
 
 
 class LookupModule(LookupBase):
     def run(self, terms: list[str], variables: Any = None, **kwargs: Any) -> list[Any]:
         if terms[0] == "first_play":
             return first_play(bool(variables["groups"]["all"]), variables.get("ansible_limit") or "")
+        if terms[0] == "free_fork":
+            await_free_fork()
+            return [0]
         if terms[0] in FIRST_HOST_QUERIES:
             return [FIRST_HOST_QUERIES[terms[0]](current_run(), str(variables["ansible_play_batch"][0]))]
         if terms[0] in HOST_QUERIES:
