@@ -15,7 +15,8 @@ FUZZ := .build/venv/fuzz
 PACKAGE := .build/dist/rdma-fabric-$(shell sed -n 's/^version: //p' galaxy.yml).tar.gz
 SCENARIOS := $(patsubst extensions/molecule/%/molecule.yml,molecule-%,$(wildcard extensions/molecule/*/molecule.yml))
 SIDE_BY_SIDE := --jobs=2 --output-sync=target --keep-going
-PYTEST := pytest -q --numprocesses=2 --dist=worksteal
+PYTEST := pytest -q --dist=worksteal
+DRIVER_IN_GUEST := tests/vm/test_driver_in_guest.py
 
 # Nothing is read from ~/.ansible or left there.
 export ANSIBLE_HOME := $(CURDIR)/.build/ansible
@@ -29,7 +30,8 @@ install = @rm -rf $(1) && $(call seeing,$(1)) $(DEV)/bin/ansible-galaxy collecti
 
 .PHONY: help demo demo-rollout quick lint sanity test test-slow test-oldest test-newest test-corpus test-vm test-faults
 .PHONY: practice mstflint fuzz bench docs screenshots build format lock clean
-.PHONY: ruff mypy ansible-lint docs-lint sanity-newest sanity-oldest pytest pytest-vm blocking-io $(SCENARIOS)
+.PHONY: ruff mypy ansible-lint docs-lint sanity-newest sanity-oldest pytest pytest-vm pytest-vm-driver
+.PHONY: blocking-io $(SCENARIOS)
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-13s %s\n", $$1, $$2 }' Makefile
@@ -57,7 +59,7 @@ test: $(DEV)/ready blocking-io ## Run the linters, the sanity tests and all test
 test-slow: $(DEV)/ready kubernetes geckodriver blocking-io ## Run whole rollouts, Slurm, Kubernetes, the browsers and other ansible-cores
 	-@$(MAKE) mstflint
 	@$(MAKE) $(SIDE_BY_SIDE) sanity-oldest test-oldest test-newest
-	$(call in,$(DEV)) $(PYTEST) -m slow
+	$(call in,$(DEV)) $(PYTEST) --numprocesses=3 -m slow  # many of them wait, for a daemon or a time limit
 
 test-oldest: $(OLDEST)/ready .build/host-python ## Run the tests marked `oldest` on ansible-core 2.16 and Python 3.6
 	$(call in,$(OLDEST)) FABRIC_HOST_PYTHON="$$(cat .build/host-python)" pytest -q -m oldest -k 'not debian13'
@@ -70,7 +72,7 @@ test-corpus: $(DEV)/ready ## Check the parsers against real tool output in CORPU
 
 test-vm: $(DEV)/ready ## Run the Molecule scenario `vm` and tests/vm/ on QEMU guests; needs root on Debian
 	$(DEV)/bin/python -m tests.lab prepare
-	@$(MAKE) $(SIDE_BY_SIDE) molecule-vm pytest-vm
+	@$(MAKE) $(SIDE_BY_SIDE) --jobs=3 pytest-vm-driver molecule-vm pytest-vm
 
 test-faults: $(DEV)/ready ## Run the fault campaign: FAKE_RUNS=10000 on fake hosts and RUNS=200 end to end, from SEED=0 on
 	$(call in,$(DEV)) PYTHONPATH=playbooks/collections python -m tests.faults \
@@ -136,10 +138,14 @@ sanity-oldest: build $(OLDEST)/ready .build/host-python
 	$(OLDEST)/bin/python scripts/sanity.py .build/sanity/oldest --host-python "$$(cat .build/host-python)"
 
 pytest: $(DEV)/ready
-	$(call in,$(DEV)) $(PYTEST) -m 'not slow'
+	$(call in,$(DEV)) $(PYTEST) --numprocesses=2 -m 'not slow'
 
 pytest-vm: $(DEV)/ready
-	$(call in,$(DEV)) pytest -q tests/vm
+	$(call in,$(DEV)) pytest -q tests/vm --ignore=$(DRIVER_IN_GUEST)
+
+# It takes as long as all the others, so it has a guest of its own.
+pytest-vm-driver: $(DEV)/ready
+	$(call in,$(DEV)) pytest -q $(DRIVER_IN_GUEST)
 
 $(SCENARIOS): molecule-%: build
 	$(call install,.build/molecule/$*)

@@ -1,4 +1,4 @@
-"""One QEMU guest for all the tests here, since a boot takes a minute. Each test leaves it as it found it."""
+"""One QEMU guest for all the tests of a pytest run, since a boot takes a minute. Each test leaves it as it found it."""
 
 import json
 import os
