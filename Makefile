@@ -145,7 +145,7 @@ pytest-vm: $(DEV)/ready
 
 # It takes as long as all the others, so it has a guest of its own.
 pytest-vm-driver: $(DEV)/ready
-	$(call in,$(DEV)) pytest -q $(DRIVER_IN_GUEST)
+	$(call in,$(DEV)) FABRIC_LAB= pytest -q $(DRIVER_IN_GUEST)
 
 $(SCENARIOS): molecule-%: build
 	$(call install,.build/molecule/$*)

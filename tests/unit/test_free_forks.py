@@ -39,5 +39,13 @@ def test_with_none_it_sleeps_until_the_first_worker_ends(start):
     slow, quick = start(30), start(1.2)
     before = time.thread_time()
     workers.await_free_fork()
+    quick.join(0.5)
     assert (slow.is_alive(), quick.is_alive()) == (True, False)
     assert time.thread_time() - before < 0.3
+
+
+def test_in_the_end_it_leaves_the_waiting_to_ansible(start, monkeypatch):
+    monkeypatch.setattr(workers, "_SECONDS_BETWEEN_LOOKS", 0.001)
+    busy = [start(30), start(30)]
+    workers.await_free_fork()
+    assert all(process.is_alive() for process in busy)

@@ -26,7 +26,7 @@ _BYTECODE = Path(__file__).resolve().parents[1] / "site/__pycache__" / sys.imple
 def _copy(source, target):
     target.mkdir(parents=True, exist_ok=True)
     for path in source.glob("[!.]*"):
-        if not (target / path.name).exists():
+        if not (path.name.endswith(("part", ".lock")) or (target / path.name).exists()):
             draft = target / f".{os.getpid()}"
             shutil.copyfile(path, draft)
             draft.replace(target / path.name)
