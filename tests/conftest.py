@@ -1,4 +1,4 @@
-"""The releases of mstflint, and what a skip means: a named gap on a developer's machine, and a failure in CI."""
+"""The releases of mstflint, the order of tests, and what a skip means: a named gap, but a failure in CI."""
 
 import os
 
@@ -14,6 +14,10 @@ def mstflint(request, monkeypatch):
         pytest.skip(remedy)
     monkeypatch.setenv("FABRIC_MSTFLINT", request.param)
     return request.param
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: not item.get_closest_marker("longest"))
 
 
 def pytest_runtest_setup(item):

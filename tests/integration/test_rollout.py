@@ -59,6 +59,7 @@ def _mixed_hosts():
 
 
 @pytest.mark.slow
+@pytest.mark.longest
 def test_a_mixed_cluster_converges_in_one_run(tmp_path):
     hosts = [host.but(processes=[*host.processes, "slurmd"]) for host in _mixed_hosts()]
     slurm = Slurm(tmp_path / "slurm", [host.name for host in hosts])

@@ -60,6 +60,7 @@ def test_with_forks_to_spare_a_host_that_a_limit_holds_back_gets_its_turn(tmp_pa
         assert "strategy" not in result.output
 
 
+@pytest.mark.longest
 def test_a_window_tests_traffic_and_begins_no_host_after_a_failure(tmp_path):
     fabric, names = wire.Wire(), ["canary", "good", "bad", "last"]
     hosts = [fabric.plug(Host(name, [outdated(ports=1)]), fault="crash" if name == "bad" else None) for name in names]
@@ -83,6 +84,7 @@ def test_in_a_role_the_hosts_that_a_limit_holds_back_take_turns(tmp_path):
         assert most_drained(slurm) == 1
 
 
+@pytest.mark.longest
 def test_a_campaign_under_real_slurm_cuts_no_job_short(tmp_path):
     names = ["last", "second", "first", "idle"]
     with slurm_cluster(names) as slurm:

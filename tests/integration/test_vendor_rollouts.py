@@ -17,6 +17,7 @@ DPU_PSID, DPU_NEW = "TST_00000000B3", "32.47.2682"
 
 
 @pytest.mark.slow
+@pytest.mark.longest
 def test_one_run_takes_a_mixed_rack_to_compliant_and_a_second_changes_nothing(tmp_path):
     cards = {
         "connectx": outdated(),
